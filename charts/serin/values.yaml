@@ -36,7 +36,7 @@ configTracking:
   # Make ConfigMaps and Secrets part of a revision.
   enabled: true
 
-# How pushes are held for Canaries with mode: InPlace. auto takes a MutatingAdmissionPolicy where the cluster
+# How pushes are held for Canaries with mode: InPlace, and for StatefulSets. auto takes a MutatingAdmissionPolicy where the cluster
 # serves one, and else the controller's webhook. Either is cluster-scoped. The others are policy, webhook and none.
 hold: auto
 
@@ -134,6 +134,8 @@ rbac:
   create: true
   # Add the roles for viewers and approvers to the cluster's own view and edit.
   aggregate: false
+  # With namespace, add a ClusterRole to read CanaryPolicies and Namespaces. Without it, no policy or freeze applies.
+  readPolicies: true
 uninstallHook:
   # After helm uninstall, run a Job that takes Serin's finalizer off the Canaries, so that they can still be deleted.
   enabled: true

@@ -79,7 +79,7 @@ func (c check) workloadName() string {
 
 func (c check) workload() metric.Workload {
 	spec := &c.canary.Spec
-	return metric.Workload{
+	side := metric.Workload{
 		Namespace: c.canary.Namespace,
 		Kind:      spec.TargetRef.Kind,
 		Name:      c.workloadName(),
@@ -94,6 +94,17 @@ func (c check) workload() metric.Workload {
 		Own:       spec.Analysis.Series,
 		Series:    c.series(),
 	}
+	if spec.Partitioned() {
+		side.Name = spec.TargetRef.Name
+	}
+	switch partition := c.canary.Status.Partition; {
+	case partition == nil:
+	case c.primary:
+		side.Ordinals = partition.StableOrdinals
+	default:
+		side.Ordinals = partition.Ordinals
+	}
+	return side
 }
 
 // servesGRPC reports whether Consul or App Mesh treats the Canary's port as gRPC.

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
@@ -27,11 +28,15 @@ func ManagerOptions(namespace string) (manager.Options, error) {
 	if err != nil {
 		return manager.Options{}, err
 	}
+	ofStatefulSets, err := labels.Parse(appsv1.StatefulSetPodNameLabel)
+	if err != nil {
+		return manager.Options{}, err
+	}
 	options := manager.Options{
 		Cache: cache.Options{
 			DefaultTransform:            slim,
 			NewInformer:                 caches.PagingInformers(slim),
-			ByObject:                    map[client.Object]cache.ByObject{observe.SnapshotKind.New(): {Label: serinsOnly}},
+			ByObject:                    map[client.Object]cache.ByObject{observe.SnapshotKind.New(): {Label: serinsOnly}, observe.PodKind.New(): {Label: ofStatefulSets}},
 			ReaderFailOnMissingInformer: true,
 		},
 		// A pass that missed its own Apply would repeat it, and begin a drain again.
@@ -47,8 +52,11 @@ func ManagerOptions(namespace string) (manager.Options, error) {
 // kubectl's last-applied annotation, which repeats a Secret's data.
 func slim(object any) (any, error) {
 	if content, ok := object.(*unstructured.Unstructured); ok {
-		if content.GroupVersionKind() == observe.CanaryKind.GroupVersionKind {
+		switch content.GroupVersionKind() {
+		case observe.CanaryKind.GroupVersionKind:
 			content.SetManagedFields(flaggersStatusWrites(content))
+		case workload.PodKind:
+			workload.TrimPod(content)
 		}
 		return content, caches.Pack(content)
 	}

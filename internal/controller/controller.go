@@ -126,6 +126,9 @@ func Setup(ctx context.Context, m manager.Manager, options Options, events recor
 	r.writer = apply.NewWriter(r.cluster.Client())
 	r.observer = r.newObserver(m)
 	r.observer.DryRun, r.observer.TryAsAnother = r.writer.DryRun, r.writer.TryAsAnother
+	if r.observer.Forbidden, err = forbiddenKinds(ctx, m, options.Namespace); err != nil {
+		return err
+	}
 	if err := r.cluster.Watch(ctx, observe.WatchedKinds...); err != nil {
 		return fmt.Errorf("%w (are Serin's CRDs installed? kubectl apply --server-side -f config/crd)", err)
 	}

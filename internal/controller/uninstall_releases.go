@@ -36,6 +36,8 @@ type abandoned struct {
 	namespace, name string
 	spec            *flagger.CanarySpec
 	userRoutes      bool
+	// partitioned is true if some of a StatefulSet's pods are the canary.
+	partitioned bool
 }
 
 // endReleases takes back what running releases have done to the user's own objects. A Service that
@@ -51,7 +53,7 @@ func (u uninstaller) endReleases(ctx context.Context, canaries []unstructured.Un
 		if errs = append(errs, err); spec == nil {
 			continue
 		}
-		a := abandoned{u, canaries[i].GetNamespace(), canaries[i].GetName(), spec, status.UserRoutes}
+		a := abandoned{u, canaries[i].GetNamespace(), canaries[i].GetName(), spec, status.UserRoutes, status.Partition != nil}
 		if errs = append(errs, a.restoreRoutes(ctx)); spec.InPlace() {
 			running, err := a.divertCanaryService(ctx)
 			inPlace, errs, drains = append(inPlace, a), append(errs, err), drains || running
@@ -78,17 +80,24 @@ func (u uninstaller) endReleases(ctx context.Context, canaries []unstructured.Un
 }
 
 func (a abandoned) unmarkTarget(ctx context.Context) (held bool, err error) {
-	stored := &unstructured.Unstructured{}
-	stored.SetGroupVersionKind(workload.DeploymentKind)
-	if err := a.client.Get(ctx, types.NamespacedName{Namespace: a.namespace, Name: a.spec.TargetRef.Name}, stored); err != nil {
-		return false, client.IgnoreNotFound(err)
-	}
-	target, err := workload.Read(stored)
-	if err != nil || stored.GetLabels()[workload.HeldByLabel] != workload.LabelValue(a.name) {
+	target, err := a.markedTarget(ctx)
+	if target == nil {
 		return false, err
 	}
-	held = workload.IsHeld(stored)
-	return held, a.writer.EditForOwners(ctx, stored, target.InState(workload.HoldState{Template: target.Template, Held: held}))
+	held = workload.IsHeld(target.Object)
+	return held, a.writer.EditForOwners(ctx, target.Object, target.InState(workload.HoldState{Template: target.Template, Held: held}))
+}
+
+// markedTarget is nil unless the target has this Canary's mark.
+func (a abandoned) markedTarget(ctx context.Context) (*workload.Workload, error) {
+	kind, _ := workload.KindOf(a.spec)
+	stored := &unstructured.Unstructured{}
+	stored.SetGroupVersionKind(kind.GroupVersionKind)
+	err := a.client.Get(ctx, types.NamespacedName{Namespace: a.namespace, Name: a.spec.TargetRef.Name}, stored)
+	if err != nil || stored.GetLabels()[workload.HeldByLabel] != workload.LabelValue(a.name) {
+		return nil, client.IgnoreNotFound(err)
+	}
+	return workload.Read(stored)
 }
 
 func (a abandoned) restoreRoutes(ctx context.Context) (err error) {
@@ -130,7 +139,7 @@ func (a abandoned) canary(ctx context.Context) (*appsv1.Deployment, error) {
 // divertCanaryService leads it to the stable pods, which empties the canary whatever kind of route names it.
 func (a abandoned) divertCanaryService(ctx context.Context) (running bool, err error) {
 	canary, err := a.canary(ctx)
-	if canary == nil || a.spec.IsWorker() {
+	if canary == nil && !a.partitioned || a.spec.IsWorker() {
 		return false, err
 	}
 	var primary, diverted corev1.Service
@@ -146,6 +155,9 @@ func (a abandoned) divertCanaryService(ctx context.Context) (running bool, err e
 // removeCanary unpins the Services only once no pod of the canary could come behind them.
 func (a abandoned) removeCanary(ctx context.Context) error {
 	canary, err := a.canary(ctx)
+	if a.partitioned {
+		err = a.replaceCanaryPods(ctx)
+	}
 	if err != nil {
 		return err
 	}
@@ -162,8 +174,11 @@ func (a abandoned) removeCanary(ctx context.Context) error {
 	err = errors.Join(a.takeBackEdits(ctx, workload.ServiceKind), a.client.List(ctx, &services, client.InNamespace(a.namespace)))
 	for _, service := range services.Items {
 		owner := metav1.GetControllerOf(&service)
-		if owner != nil && owner.Kind == observe.CanaryKind.Kind && owner.Name == a.name && service.Spec.Selector[workload.HashLabel] != "" {
-			err = errors.Join(err, a.writer.Edit(ctx, &service, func() { delete(service.Spec.Selector, workload.HashLabel) }))
+		if owner != nil && owner.Kind == observe.CanaryKind.Kind && owner.Name == a.name {
+			err = errors.Join(err, a.writer.Edit(ctx, &service, func() {
+				delete(service.Spec.Selector, workload.HashLabel)
+				delete(service.Spec.Selector, workload.RevisionHashLabel)
+			}))
 		}
 	}
 	return err

@@ -94,14 +94,15 @@ func (w *World) letsGoAtOnce() bool {
 	return w.deleting() && (w.Target == nil || !w.Canary.Spec.HandsBack())
 }
 
-// Pinned is a Service of the user's that selects only the pods with a hash. Without a hash, it is as the user wrote it.
-func Pinned(service *unstructured.Unstructured, canary, hash string) *unstructured.Unstructured {
+// pinned is a Service of the user's that selects only the pods with a hash. Without a hash, it is as the user wrote it.
+func pinned(service *unstructured.Unstructured, canary string, to pin) *unstructured.Unstructured {
 	wanted, what := service.DeepCopy(), ""
-	if hash != "" {
-		_ = unstructured.SetNestedField(wanted.Object, hash, "spec", "selector", workload.HashLabel) // the path is one of maps
-		what = "selects only the stable pods, " + hash
+	if to.hash != "" {
+		_ = unstructured.SetNestedField(wanted.Object, to.hash, "spec", "selector", to.label) // the path is one of maps
+		what = "selects only the stable pods, " + to.hash
 	} else if editsOf(service)[canary] != "" {
 		unstructured.RemoveNestedField(wanted.Object, "spec", "selector", workload.HashLabel)
+		unstructured.RemoveNestedField(wanted.Object, "spec", "selector", workload.RevisionHashLabel)
 	}
 	noteEdit(wanted, canary, what)
 	return wanted
@@ -110,7 +111,7 @@ func Pinned(service *unstructured.Unstructured, canary, hash string) *unstructur
 // WithoutEdits is a Service or a route of the user's as it was before a Canary edited it.
 func WithoutEdits(stored *unstructured.Unstructured, canary string, spec *flagger.CanarySpec) *unstructured.Unstructured {
 	if stored.GroupVersionKind() == workload.ServiceKind {
-		return Pinned(stored, canary, "")
+		return pinned(stored, canary, pin{})
 	}
 	wanted := stored.DeepCopy()
 	if editsOf(stored)[canary] != "" {

@@ -1,8 +1,6 @@
 package desired
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -20,18 +18,18 @@ import (
 type InPlace struct {
 	// Canary is Serin's Deployment, if there is one.
 	Canary *workload.Workload
-	// Running are the target's ReplicaSets that have pods, the one with the most available first.
-	Running []RunningRevision
-	// Misleading are its empty ReplicaSets that Kubernetes would prefer to the stable one, if it scaled the paused target up from zero.
-	Misleading []*unstructured.Unstructured
-	// Services are the user's that select the app's pods and no other workload's, or that have been pinned.
-	Services []*unstructured.Unstructured
+
+	// running are the target's ReplicaSets that have pods, the one with the most available first.
+	running []runningRevision
+	// misleading are its empty ReplicaSets that Kubernetes would prefer to the stable one, if it scaled the paused target up from zero.
+	misleading []*unstructured.Unstructured
 }
 
-// RunningRevision is a ReplicaSet with the ID of its revision.
-type RunningRevision struct {
-	workload.ReplicaSet
-	ID string
+// runningRevision is a ReplicaSet with its revision.
+type runningRevision struct {
+	*workload.Snapshot
+	hash      string
+	available int32
 }
 
 // standing is what may be done with the two sides, given a status.
@@ -58,7 +56,7 @@ func (s *InPlace) standing(w *World) standing {
 		onTrial := r != nil && r.Outcome == "" && r.Undo == nil && r.Candidate.ID != wanted
 		// A target that cannot settle must not keep out the release that would mend it.
 		stuck := state.Ready == 0 || !state.GaveUpAt.IsZero() ||
-			len(s.Running) > 1 && s.Running[0].ID == wanted && s.Running[1].Available == 0
+			len(s.running) > 1 && s.running[0].ID == wanted && s.running[1].available == 0
 		begun := onTrial && s.Canary != nil && s.Canary.RevisionID() == r.Candidate.ID && s.Canary.State.Replicas > 0
 		st.starts = onTrial && !status.StalePods && (st.settled || stuck || begun)
 		standsIn = state.Ready == 0 && status.Route != nil && status.Route.Weight > 0
@@ -66,11 +64,11 @@ func (s *InPlace) standing(w *World) standing {
 
 	present := s.Canary != nil && (s.Canary.State.Replicas > 0 || s.Canary.State.Pods > 0)
 	foreign := present && !standsIn && s.Canary.RevisionID() != wanted &&
-		!slices.ContainsFunc(s.Running, func(r RunningRevision) bool { return r.ID == s.Canary.RevisionID() })
+		!slices.ContainsFunc(s.running, func(r runningRevision) bool { return r.ID == s.Canary.RevisionID() })
 	st.frozen = (foreign || st.starts) && !w.letsGoAtOnce()
 	if st.frozen || st.settled && present && !w.letsGoAtOnce() {
-		if st.hash = "none"; len(s.Running) > 0 {
-			st.hash = s.Running[0].Hash
+		if st.hash = "none"; len(s.running) > 0 {
+			st.hash = s.running[0].hash
 		}
 	}
 	return st
@@ -81,49 +79,38 @@ func (s *InPlace) PodSelectors(w *World) (primary, canary map[string]string) {
 	if w.Target == nil {
 		return nil, nil
 	}
-	if len(s.Running) > 0 {
-		primary = pinnedTo(w.Target.Selector, s.Running[0].Hash)
+	if len(s.running) > 0 {
+		primary = pin{workload.HashLabel, s.running[0].hash}.narrow(w.Target.Selector)
 	}
 	return primary, w.Target.CanarySelector()
 }
 
-func pinnedTo(selector map[string]string, hash string) map[string]string {
-	pinned := maps.Clone(selector)
-	if hash != "" && pinned != nil {
-		pinned[workload.HashLabel] = hash
+func (s *InPlace) services(w *World, r *Routing) error {
+	var canary map[string]string
+	if w.Target != nil {
+		canary = w.Target.CanarySelector()
 	}
-	return pinned
+	return w.servicesInPlace(r, pin{workload.HashLabel, s.standing(w).hash}, canary)
 }
 
 func (s *InPlace) address(*World, *router.Route) bool { return true }
 
 func (s *InPlace) write(p *planner) {
-	switch p.want.Scope {
-	case release.WriteNothing:
-	case release.WriteRouteOnly:
-		p.writeRoutes()
-	default:
-		selectors, _ := p.writeRoutes()
-		if _, err := p.routing(); err != nil {
-			selectors = p.add(Write{Verb: Wait}) // nothing says what the Services select
+	p.writeInPlace(func(selectors []int, stored map[string][]int) {
+		st := s.standing(&p.World)
+		s.writeCanary(p, st, selectors, stored)
+		if p.managesTarget() {
+			s.writeTarget(p, st, selectors, stored)
 		}
-		var stored map[string][]int
-		if !p.letsGoAtOnce() {
-			stored = p.writeSnapshots()
-		}
-		s.writeCanary(p, selectors, stored)
-		s.writeTarget(p, selectors, stored)
-		p.pruneSnapshots()
-	}
-	p.writeMemo()
+	})
 }
 
 // writeCanary deletes the Deployment only once it has no pods, as those would otherwise outlast the Services' pins.
-func (s *InPlace) writeCanary(p *planner, selectors []int, stored map[string][]int) {
+func (s *InPlace) writeCanary(p *planner, st standing, selectors []int, stored map[string][]int) {
 	replicas, r := p.want.Target.Replicas, p.Canary.Status.Release
 	var rendered *unstructured.Unstructured
 	if r != nil && r.Outcome == "" && r.Undo == nil && p.Target != nil && p.Snapshots[r.Candidate.ID].Snapshot != nil &&
-		(s.standing(&p.World).starts || r.Candidate.ID == p.want.Primary.Revision) {
+		(st.starts || r.Candidate.ID == p.want.Primary.Revision) {
 		rendered = p.Snapshots[r.Candidate.ID].Canary(p.Canary, p.Target)
 		p.setOwner(rendered)
 		workload.Resize(rendered, replicas)
@@ -148,41 +135,24 @@ func (s *InPlace) writeCanary(p *planner, selectors []int, stored map[string][]i
 
 // writeTarget leaves the target the user's template, paused unless that is the revision that it is meant
 // to run. To roll to any other, it has that one's template for as long as the rollout takes.
-func (s *InPlace) writeTarget(p *planner, selectors []int, stored map[string][]int) {
-	if p.Target == nil || p.OfTarget == nil || p.Canary.Status.Stable == nil || p.want.Vacate {
-		return
-	}
-	st, asked, wanted := s.standing(&p.World), p.OfTarget, p.want.Primary.Revision
+func (s *InPlace) writeTarget(p *planner, st standing, selectors []int, stored map[string][]int) {
+	asked, wanted := p.OfTarget, p.want.Primary.Revision
 	state := workload.HoldState{Holder: p.Canary.Name, Template: asked.Template, Held: asked.ID != wanted || !st.settled && st.frozen}
-	var after []int
-	var notice *release.Notice
 	switch {
-	case wanted == "": // the Canary is as good as gone
-		state.Holder, state.Held = "", asked.ID != p.Primary.State.Revision.ID
-		if state.Held {
-			notice = &release.Notice{Reason: "LeftPaused", Warning: true, Message: fmt.Sprintf(
-				"%s stays paused, as its template is %s, which was never promoted. Put the stable one back, or roll it out with kubectl rollout resume.",
-				p.Target, release.Name(asked.Revision()))}
-		}
+	case wanted == "":
+		p.letTargetGo(asked, "paused", "roll it out with kubectl rollout resume")
 	case p.Canary.Status.Route == nil:
-		state.Held, after = state.Held && p.Target.State.Paused, stored[wanted]
+		state.Held = state.Held && p.Target.State.Paused
+		p.editTarget(state, stored[wanted]...)
 	case st.settled:
-		for _, set := range s.Misleading {
+		for _, set := range s.misleading {
 			p.add(Write{Verb: Delete, Stored: set})
 		}
+		p.editTarget(state)
 	case st.frozen || p.Snapshots[wanted].Snapshot == nil:
-	case asked.ID == wanted:
-		after = selectors
+		p.editTarget(state)
 	default:
-		start := len(p.writes)
-		if p.Snapshots[asked.ID].Snapshot == nil {
-			p.writeSnapshot(asked.Revision())
-		}
-		state.Template, state.AskedFor, state.Held = p.Snapshots[wanted].Template, asked.ID, false
-		after = slices.Concat(selectors, stored[asked.ID], p.indexesFrom(start))
-	}
-	if written := p.edit(Borrowed{p.Target.Object, p.Target.InState(state)}, after...); written != nil {
-		p.writes[written[0]].Notice = notice
+		p.rollTarget(nil, selectors, stored)
 	}
 }
 
@@ -190,7 +160,7 @@ func (s *InPlace) writeTarget(p *planner, selectors []int, stored map[string][]i
 func (s *InPlace) vacate(p *planner) {
 	p.freeTarget()
 	if stable := p.Stable(); p.Target != nil && stable != nil {
-		p.edit(Borrowed{p.Target.Object, p.Target.InState(workload.HoldState{Template: stable.Template})})
+		p.editTarget(workload.HoldState{Template: stable.Template})
 	}
 }
 

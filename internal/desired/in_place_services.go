@@ -1,6 +1,8 @@
 package desired
 
 import (
+	"maps"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
 
@@ -8,17 +10,27 @@ import (
 	"serin.dev/serin/internal/router/services"
 )
 
-// services renders the primary's and the canary's Service, and pins the user's own to the stable pods while the canary has any.
-func (s *InPlace) services(w *World, r *Routing) error {
-	spec, route := &w.Canary.Spec, ptr.Deref(w.Canary.Status.Route, flagger.RouteStatus{})
-	hash := s.standing(w).hash
-	// Callers that pass no route reach the canary too, where pods are the share or it is to have all traffic.
-	ofUsers := hash
-	if len(route.Match) == 0 && (route.Weight == 100 || route.Weight > 0 && spec.SplitsByReplicas()) {
-		ofUsers = ""
+// pin narrows a selector to the pods of one revision. Without a hash, it narrows nothing.
+type pin struct{ label, hash string }
+
+func (p pin) narrow(selector map[string]string) map[string]string {
+	narrowed := maps.Clone(selector)
+	if p.hash != "" && narrowed != nil {
+		narrowed[p.label] = p.hash
 	}
-	for _, service := range s.Services {
-		r.Borrowed = append(r.Borrowed, Borrowed{service, Pinned(service, w.Canary.Name, ofUsers)})
+	return narrowed
+}
+
+// servicesInPlace renders the primary's and the canary's Service, and pins the user's own to the stable pods while the canary has any.
+func (w *World) servicesInPlace(r *Routing, stable pin, canary map[string]string) error {
+	spec, route := &w.Canary.Spec, ptr.Deref(w.Canary.Status.Route, flagger.RouteStatus{})
+	// Callers that pass no route reach the canary too, where pods are the share or it is to have all traffic.
+	ofUsers := stable
+	if len(route.Match) == 0 && (route.Weight == 100 || route.Weight > 0 && spec.SplitsByReplicas()) {
+		ofUsers = pin{}
+	}
+	for _, service := range w.UserServices {
+		r.Borrowed = append(r.Borrowed, Borrowed{service, pinned(service, w.Canary.Name, ofUsers)})
 	}
 	if spec.IsWorker() || w.Target == nil {
 		return nil
@@ -34,14 +46,14 @@ func (s *InPlace) services(w *World, r *Routing) error {
 		selector map[string]string
 		rendered bool
 	}{
-		{services.Primary, spec.PrimaryServiceName(), pinnedTo(w.Target.Selector, hash), !route.HandedBack},
-		{services.Canary, spec.CanaryServiceName(), w.Target.CanarySelector(), !route.HandedBack},
-		{services.Apex, spec.ServiceName(), pinnedTo(w.Target.Selector, ofUsers), apex == nil || w.made(apex)},
+		{services.Primary, spec.PrimaryServiceName(), stable.narrow(w.Target.Selector), !route.HandedBack},
+		{services.Canary, spec.CanaryServiceName(), canary, !route.HandedBack},
+		{services.Apex, spec.ServiceName(), ofUsers.narrow(w.Target.Selector), apex == nil || w.made(apex)},
 	} {
 		if !each.rendered {
 			continue
 		}
-		object, err := s.service(w, each.role, each.name, each.selector, apex)
+		object, err := w.serviceInPlace(each.role, each.name, each.selector, apex)
 		if err != nil {
 			return err
 		}
@@ -51,7 +63,7 @@ func (s *InPlace) services(w *World, r *Routing) error {
 	return nil
 }
 
-func (s *InPlace) service(w *World, role services.Role, name string, selector map[string]string, apex *unstructured.Unstructured) (object Managed, err error) {
+func (w *World) serviceInPlace(role services.Role, name string, selector map[string]string, apex *unstructured.Unstructured) (object Managed, err error) {
 	if object.Stored, err = w.service(name); err != nil {
 		return object, err
 	}

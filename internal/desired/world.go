@@ -65,6 +65,8 @@ type World struct {
 	Related []*unstructured.Unstructured
 	// UserRoutes are the user's routes that send to the Service, or that have been edited for this Canary.
 	UserRoutes []*unstructured.Unstructured
+	// UserServices are the user's that a release in place has to keep from the canary, or that it has pinned.
+	UserServices []*unstructured.Unstructured
 	// RelatedUnread is true until they have been looked for.
 	RelatedUnread bool
 	// Mesh is set if the routes are not objects in the cluster.

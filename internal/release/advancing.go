@@ -20,8 +20,8 @@ func (m *machine) stepWaived() bool { return slices.Contains(m.release().Opened,
 // enterPlan takes a canary that has its first pods to the first step.
 func (m *machine) enterPlan(plan Plan) *waiting {
 	r := m.release()
-	if r.Paused {
-		return paused
+	if stop := m.pausedOrHeld(); stop != nil {
+		return stop
 	}
 	if len(m.spec.Analysis.Hooks(flagger.HookPreRollout)) > 0 && !slices.Contains(r.Opened, openedPreRollout) {
 		return m.preRollout()
@@ -29,8 +29,22 @@ func (m *machine) enterPlan(plan Plan) *waiting {
 	if stop := m.passGates(&r.Opened, plan.Steps[0].Gates...); stop != nil {
 		return stop
 	}
-	m.beginStep(plan, 1)
-	return nil
+	return m.takeStep(plan, 1)
+}
+
+func (m *machine) pausedOrHeld() *waiting {
+	if m.release().Paused {
+		return paused
+	}
+	return m.heldByPolicy()
+}
+
+func (m *machine) takeStep(plan Plan, number int32) *waiting {
+	stop := m.stepWithGroup()
+	if stop == nil {
+		m.beginStep(plan, number)
+	}
+	return stop
 }
 
 // preRollout calls the hooks that test a canary before it has traffic. A failure counts as a failed check.
@@ -59,8 +73,8 @@ func (m *machine) preRollout() *waiting {
 // leaveStep takes a step that has passed through its gates, to the next step or to promotion.
 func (m *machine) leaveStep(plan Plan) *waiting {
 	r := m.release()
-	if r.Paused {
-		return paused
+	if stop := m.pausedOrHeld(); stop != nil {
+		return stop
 	}
 	next, more := plan.After(r.Step, r.Wanted)
 	if step, _ := plan.step(r.Step); step.Approval && !slices.Contains(r.Opened, flagger.GateApproval) {
@@ -78,8 +92,10 @@ func (m *machine) leaveStep(plan Plan) *waiting {
 		return stop
 	}
 	if more {
-		m.beginStep(plan, next)
-		return nil
+		return m.takeStep(plan, next)
+	}
+	if stop := m.promoteWithGroup(); stop != nil {
+		return stop
 	}
 
 	// There is no way back from here but an undo, so the rollback hooks get a last word.
@@ -103,6 +119,9 @@ func (m *machine) beginStep(plan Plan, number int32) {
 	if !m.traffic().ReachesCanary() {
 		r.DueAt = nil // rounds keep their pace only where there is traffic to judge meanwhile
 	}
+	if m.status.Group != nil {
+		m.status.Group.Ready = false
+	}
 	if plan.Strategy != Weighted {
 		m.status.Iterations = number
 	}
@@ -110,8 +129,11 @@ func (m *machine) beginStep(plan Plan, number int32) {
 }
 
 func (m *machine) promoteUnjudged() *waiting {
-	if m.release().Paused {
-		return paused
+	if stop := m.pausedOrHeld(); stop != nil {
+		return stop
+	}
+	if stop := m.promoteWithGroup(); stop != nil {
+		return stop
 	}
 	m.promote()
 	return nil

@@ -12,6 +12,8 @@ type Capabilities struct {
 	SidesAreRevisions bool
 	// InPlace is true if the primary is the user's workload, and the canary is Serin's.
 	InPlace bool
+	// Partitioned is true if each of the canary's pods takes the place of one of the primary's.
+	Partitioned bool
 	// Worker is true if the pods fetch their work, so that only stopping one takes it away.
 	Worker bool
 }
@@ -20,6 +22,6 @@ type Capabilities struct {
 func CapabilitiesOf(spec *flagger.CanarySpec) Capabilities {
 	return Capabilities{
 		ShiftsTraffic: spec.ShiftsTraffic(), SplitsByPods: spec.SplitsByReplicas(), SidesAreRevisions: spec.TargetsKnative(),
-		InPlace: spec.InPlace(), Worker: spec.IsWorker(),
+		InPlace: spec.InPlace(), Partitioned: spec.Partitioned(), Worker: spec.IsWorker(),
 	}
 }

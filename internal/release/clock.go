@@ -18,6 +18,9 @@ func (m *machine) noteClock() {
 	if s.Gate != nil {
 		past = append(past, &s.Gate.Since)
 	}
+	if s.Group != nil {
+		past = append(past, &s.Group.JoinedAt)
+	}
 	if s.Watch != nil {
 		past = append(past, &s.Watch.PromotedAt, &s.Watch.LookedAt)
 	}

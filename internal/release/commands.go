@@ -43,6 +43,8 @@ func (m *machine) carryOut(c *Command) (string, error) {
 		return m.setPaused(c)
 	case serin.ActionUndo:
 		return m.undo(c)
+	case serin.ActionOverride:
+		return m.override(c)
 	default:
 		return "", fmt.Errorf("this controller does not know the action %q", c.Action)
 	}
@@ -79,13 +81,14 @@ func (m *machine) aboutAnalysis(c *Command) error {
 }
 
 // remember puts an obeyed command on the record of the release that it bears on.
-func (m *machine) remember(c *Command) {
+func (m *machine) remember(c *Command) flagger.CommandRecord {
 	log := &m.clearance().Commands
 	if m.underWay() {
 		log = &m.release().Commands
 	}
 	record := flagger.CommandRecord{Name: c.Name, Action: string(c.Action), By: c.By, Reason: c.Reason, Step: m.step(), Time: m.second()}
 	*log = latest(append(*log, record), commandLimit)
+	return record
 }
 
 // signature completes "aborted by ...".
@@ -122,11 +125,15 @@ func (m *machine) retry(c *Command) (string, error) {
 	case c.Release != 0 && c.Release != s.History[0].Number:
 		return "", fmt.Errorf("the latest release is %d, not %d", s.History[0].Number, c.Release)
 	}
-	// What has changed since the verdict is part of the new release.
-	m.Target.Revision = m.exact
-	m.dropClearance()
-	m.noteTarget()
-	s.Rejected, m.clearance().RetriedBy = "", c.Name
+	m.liftRejection()
+	m.clearance().RetriedBy = c.Name
 	m.remember(c)
 	return fmt.Sprintf("Retrying %s.", Name(m.Target.Revision)), nil
+}
+
+// liftRejection makes what has changed since the verdict a part of the new release.
+func (m *machine) liftRejection() {
+	m.Target.Revision, m.status.Rejected = m.exact, ""
+	m.dropClearance()
+	m.noteTarget()
 }

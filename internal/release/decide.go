@@ -42,6 +42,8 @@ func Decide(in Input) Decision {
 // state and wants another turn, and otherwise says what it is waiting for.
 func (m *machine) phase() *waiting {
 	switch {
+	case m.followGroup():
+		return nil
 	case m.Unread && !m.TargetGone:
 		return m.unread()
 	case m.deleting:
@@ -69,6 +71,7 @@ func (m *machine) phase() *waiting {
 type machine struct {
 	Observed
 	Capabilities
+	name       string
 	spec       *flagger.CanarySpec
 	generation int64
 	deleting   bool
@@ -85,6 +88,8 @@ type machine struct {
 
 	// exact is the target's revision down to the last byte. Target.Revision may be the one that it counts as.
 	exact flagger.Revision
+	// lastHold is the one that status had.
+	lastHold *flagger.Hold
 	// onTheClock is set once this decision waits for something that has a deadline.
 	onTheClock bool
 	// announcing is set while it waits for proxies to learn of pods.
@@ -104,6 +109,7 @@ func newMachine(in Input) *machine {
 	return &machine{
 		Observed:     in.Observed,
 		Capabilities: CapabilitiesOf(&in.Canary.Spec),
+		name:         in.Canary.Name,
 		spec:         &in.Canary.Spec,
 		generation:   in.Canary.Generation,
 		deleting:     in.Canary.DeletionTimestamp != nil,
@@ -143,6 +149,11 @@ func (m *machine) interval() time.Duration { return interval(&m.spec.Analysis, m
 
 // recordObservation writes down what status must remember of the observation, whatever the phase.
 func (m *machine) recordObservation() {
+	// A hold, and being ready but for the group, last only while each decision comes to them again.
+	m.lastHold, m.status.Hold = m.status.Hold, nil
+	if group := m.status.Group; group != nil {
+		group.Ready, group.Passed = false, false
+	}
 	m.noteClock()
 	m.noteRoute()
 	if m.status.Route != nil && m.status.Phase != flagger.PhaseInitializing {
@@ -153,6 +164,7 @@ func (m *machine) recordObservation() {
 	if m.Primary.Exists {
 		m.status.PrimaryReplicas = m.Primary.Replicas
 	}
+	m.notePartition()
 	if m.Target.Exists && m.Target.parked() {
 		m.forgetKeptPods()
 	}

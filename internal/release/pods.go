@@ -23,6 +23,9 @@ func enough(pods int32, threshold *int32) int32 {
 // canarySize is how many pods the canary needs for some traffic.
 func (m *machine) canarySize(t flagger.Traffic) int32 {
 	size := m.release().Size
+	if m.Partitioned {
+		return m.leavingOneStable(percentOf(size.Primary, share(t)))
+	}
 	if weight := share(t); m.SplitsByPods && weight < 100 {
 		// The primary keeps all its pods, so the canary gets as many beside them as come nearest.
 		return max((size.Primary*weight+(100-weight)/2)/(100-weight), 1)
@@ -51,7 +54,7 @@ func (m *machine) canaryShort(t flagger.Traffic) *blocker {
 // Where the primary is short of pods too, each pod of either side takes an equal part.
 func (m *machine) carried() int32 {
 	weight, all := share(m.traffic()), m.release().Size.Primary
-	needed := enough(m.Target.atMostItsSize(percentOf(all, weight)), m.spec.Analysis.CanaryReadyThreshold)
+	needed := enough(m.Target.atMostItsSize(m.leavingOneStable(percentOf(all, weight))), m.spec.Analysis.CanaryReadyThreshold)
 	if m.Target.Ready >= needed || m.SplitsByPods {
 		return weight
 	}

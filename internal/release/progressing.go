@@ -117,7 +117,13 @@ func (m *machine) prepare(plan Plan) *waiting {
 		return m.waitOrFail(&blocker{reason: ReasonCanaryNotReady, what: "the canary's earlier pods to stop"})
 	}
 
-	if b := firstBlocker(m.candidateBlocker(), m.canaryBlocker(nothing)); b != nil {
+	if b := m.candidateBlocker(); b != nil {
+		return m.waitOrFail(b)
+	}
+	if m.Partitioned && m.skipsAnalysis() {
+		return m.promoteUnjudged() // a set that has one pod, or none that is ready, can have no canary
+	}
+	if b := firstBlocker(m.beginPartition(), m.canaryBlocker(nothing)); b != nil {
 		return m.waitOrFail(b)
 	}
 	switch {
@@ -143,6 +149,7 @@ func (m *machine) stepBlocker() *blocker {
 	}
 	m.limitTraffic()
 	if b := firstBlocker(m.candidateBlocker(), short); b != nil {
+		m.followPods()
 		return b
 	}
 

@@ -11,6 +11,7 @@ func (m *machine) promote() {
 	if m.Target.Recreates && m.Primary.Ready > 0 {
 		r.Wanted, r.Promotion = everything, flagger.PromotionMakingRoom
 	}
+	m.endPartition()
 	m.renewCandidate()
 	m.enter(flagger.PhasePromoting)
 	verb := "Copying"
@@ -123,6 +124,9 @@ func (m *machine) finalising() *waiting {
 		return nil
 	}
 	if stop := m.retireCanary(); stop != nil {
+		return stop
+	}
+	if stop := m.commitWithGroup(); stop != nil {
 		return stop
 	}
 	m.commit()

@@ -25,6 +25,7 @@ const (
 	ReasonRollbackHook     = "RollbackHook"
 	ReasonTurnLost         = "TurnLost"
 	ReasonTakenOver        = "TakenOver"
+	ReasonGroupFailed      = "GroupFailed"
 	ReasonUndone           = "Undone"
 	ReasonWorseThanBefore  = "WorseThanBefore"
 )
@@ -43,6 +44,8 @@ const (
 	ReasonWatchEnded     = "WatchEnded"
 	ReasonOverdue        = "Overdue"
 	ReasonCommandRefused = "CommandRefused"
+	ReasonOverridden     = "Overridden"
+	ReasonRetried        = "Retried"
 	ReasonSteered        = "Steered"
 	ReasonGateClosed     = "GateClosed"
 	ReasonApprovalNeeded = "ApprovalNeeded"

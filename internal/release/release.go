@@ -50,6 +50,9 @@ type Observed struct {
 	Marked bool
 	// CanaryRevision is what the canary's pods run in place. One that an earlier release created may be seen only after the next has begun.
 	CanaryRevision string
+	// Partition is the pods of the revision in status.partition, and ReplacedAt when the StatefulSet last made a pod.
+	Partition  *flagger.Partition
+	ReplacedAt time.Time
 	// ChangingMode is true while the Canary counts as deleted, because it is to adopt the app again in
 	// another mode. Vacated is then true if nothing of the old mode is in the way.
 	ChangingMode, Vacated bool
@@ -96,6 +99,13 @@ type Observed struct {
 	Unread bool
 	// ChecksMissing says what the checks lack. It keeps a release from starting.
 	ChecksMissing string
+
+	// Hold is set while the policies let nothing go forward. TermsChanged is true while status has the
+	// terms that a release began with, and the policies have others.
+	Hold         *flagger.Hold
+	TermsChanged bool
+	// Group is set if the Canary is a member of one.
+	Group *Group
 
 	Peers Peers
 	// Legacy says whether the target is as Flagger last saw it, while the status is Flagger's.

@@ -162,7 +162,7 @@ func (m *machine) deliverRenewals() {
 func (m *machine) due(r flagger.Renewal) bool {
 	release, alone := m.release(), m.renewalOnly(m.Target.Revision.ID)
 	paused := m.underWay() && release.Paused
-	hopeless := m.Target.Revision.ID != "" && !m.carries(r.Secret) || m.frozen() || paused && !alone
+	hopeless := m.Target.Revision.ID != "" && !m.carries(r.Secret) || m.standsStill() || (paused || m.status.Hold != nil) && !alone
 	// A release of nothing but the renewal that is going badly has its own deadline, and then its verdict.
 	inDoubt := alone && m.underWay() && release.Undo == nil &&
 		(m.Target.Pods > m.Target.Ready && m.onTheClock || m.status.FailedChecks > 0 && !release.Passing)
@@ -224,7 +224,7 @@ func (m *machine) reportConfigs() {
 
 	reason, then := flagger.ReasonNotReleased, "Only a promotion changes that."
 	switch withheld := slices.ContainsFunc(s.Renewals, func(r flagger.Renewal) bool { return r.Withheld }); {
-	case m.underWay() && m.release().Undo == nil && !m.release().Paused && !m.frozen():
+	case m.underWay() && m.release().Undo == nil && !m.release().Paused && !m.standsStill():
 		reason, then = flagger.ReasonInRelease, "A release is under way."
 	case len(lacking) > len(s.Renewals):
 	case withheld:

@@ -43,7 +43,7 @@ func (m *machine) resting() *waiting {
 	}
 }
 
-// suspended freezes a Canary, and stops its deadlines. It still takes traffic off a canary
+// suspended stops a Canary and its deadlines. It still takes traffic off a canary
 // that has too few pods for it, or pods of another revision.
 func (m *machine) suspended() *waiting {
 	m.scope = WriteNothing
@@ -66,9 +66,9 @@ func (m *machine) suspended() *waiting {
 	return say("Suspended. Waiting for spec.suspend to be turned off.")
 }
 
-// frozen reports whether suspension holds. A release that is decided winds down regardless,
+// standsStill reports whether suspension holds. A release that is decided winds down regardless,
 // and an undo goes ahead.
-func (m *machine) frozen() bool {
+func (m *machine) standsStill() bool {
 	r := m.release()
 	return m.spec.Suspend && (r == nil || r.Outcome == "" && r.Undo == nil)
 }

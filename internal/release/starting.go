@@ -20,11 +20,20 @@ func (m *machine) tryStart() *waiting {
 	if m.Peers.Rejection != "" && granted.RetriedBy == "" {
 		return say("Not releasing %s: %s. Waiting for a new revision, or a retry.", name, m.Peers.Rejection)
 	}
+	if m.TermsChanged {
+		return say("Waiting to take up the policies' latest terms.")
+	}
+	// A rollback hook is not kept waiting for, here: the release will ask it at once.
+	if !granted.Waived && m.status.Phase == flagger.PhaseWaiting && m.rollbackHookFired() {
+		return nil
+	}
+	if stop := m.heldByPolicy(); stop != nil {
+		return stop
+	}
+	if stop := m.gatherGroup(); stop != nil {
+		return stop
+	}
 	if !granted.Waived {
-		// A rollback hook is not kept waiting for, here: the release will ask it at once.
-		if m.status.Phase == flagger.PhaseWaiting && m.rollbackHookFired() {
-			return nil
-		}
 		if stop := m.passGates(&granted.Opened, flagger.HookConfirmRollout); stop != nil {
 			return stop
 		}
@@ -89,7 +98,7 @@ func (m *machine) start() {
 	s, granted := m.status, m.clearance()
 	next := m.open(m.Target.Revision)
 	next.StartedBy, next.Waived, next.Commands = granted.RetriedBy, granted.Waived, slices.Clone(granted.Commands)
-	next.Paused = granted.Paused && !granted.Waived
+	next.Paused, next.Override = granted.Paused && !granted.Waived, granted.Override
 
 	m.enter(flagger.PhaseProgressing)
 	// Pods that are on their way out still count as ready, and must not be taken for the candidate's.
@@ -133,9 +142,11 @@ func (m *machine) open(candidate flagger.Revision) *flagger.Release {
 }
 
 // releaseNumber is that of the release under way, or else of the next.
-func (m *machine) releaseNumber() int64 {
-	if len(m.status.History) == 0 {
+func (m *machine) releaseNumber() int64 { return nextNumber(m.status) }
+
+func nextNumber(s *flagger.CanaryStatus) int64 {
+	if len(s.History) == 0 {
 		return 1
 	}
-	return m.status.History[0].Number + 1
+	return s.History[0].Number + 1
 }

@@ -18,6 +18,9 @@ func (m *machine) promoteOnce(c *Command) (string, error) {
 	if m.status.Gate != nil {
 		at = m.status.Gate.Kind
 	}
+	if err := m.mayPromote("a gate", m.status.Policy.RequiringHook(flagger.HookType(at))); err != nil && (at != "" || m.policyHold() != nil) {
+		return "", err
+	}
 	switch {
 	case c.Step != nil && *c.Step != m.step():
 		return "", fmt.Errorf("the release has moved from step %d to step %d; look again", *c.Step, m.step())
@@ -35,6 +38,9 @@ func (m *machine) promoteOnce(c *Command) (string, error) {
 		return m.resume(c), nil
 	case r.Step == 0 || !m.stepRuns():
 		return "", errors.New("no step is running yet; status says what is missing, and --full skips all but the pods")
+	}
+	if err := m.mayPromote("checks, yet to pass,", m.status.Policy.Requiring()); err != nil && !r.Passing {
+		return "", err
 	}
 	r.Served, r.Paused = true, false
 	r.Opened = append(r.Opened, openedByPerson, flagger.GateApproval)
@@ -57,10 +63,14 @@ func (m *machine) openGate(c *Command, kind flagger.GateKind) string {
 
 // promoteFully waives all that is left of the analysis. Pods must still be ready.
 func (m *machine) promoteFully(c *Command) (string, error) {
+	if err := m.aboutAnalysis(c); err != nil && !m.pending(c) {
+		return "", err
+	}
+	if err := m.mayPromote("checks", m.status.Policy.Requiring()); err != nil {
+		return "", err
+	}
 	if m.pending(c) {
 		m.clearance().Waived, m.clearance().RetriedBy = true, c.Name
-	} else if err := m.aboutAnalysis(c); err != nil {
-		return "", err
 	} else {
 		m.release().Waived, m.release().Paused = true, false
 	}

@@ -62,7 +62,7 @@ func (m *machine) noteRoute() {
 	switch {
 	case m.RoutePending == "" && route.Since == nil:
 		route.Since = m.stamp()
-	case m.RoutePending != "" && (m.deleting || underWay && !m.frozen()):
+	case m.RoutePending != "" && (m.deleting || underWay && !m.standsStill()):
 		route.Since = nil
 	}
 }

@@ -5,7 +5,7 @@ package release
 func (m *machine) unread() *waiting {
 	r, b := m.release(), obstacle(m.Obstacle)
 	m.scope = WriteNothing
-	if r == nil || m.deleting || m.frozen() {
+	if r == nil || m.deleting || m.standsStill() {
 		return b.waiting()
 	}
 

@@ -67,11 +67,15 @@ func (m *machine) onlyRenewedSince(id string) bool {
 
 // renewalOnly reports whether a revision is the stable one but for renewals and restarts.
 func (m *machine) renewalOnly(id string) bool {
-	d, ok := m.FromStable[id]
-	if id == m.exact.ID && m.status.Stable != nil {
-		d, ok = m.FromTarget[m.status.Stable.ID]
-	}
+	d, ok := m.fromStable(id)
 	return ok && !d.edited()
+}
+
+func (m *machine) fromStable(id string) (d Difference, known bool) {
+	if d, known = m.FromStable[id]; id == m.exact.ID && m.status.Stable != nil {
+		d, known = m.FromTarget[m.status.Stable.ID]
+	}
+	return d, known
 }
 
 func (m *machine) justPushed() bool {

@@ -42,6 +42,9 @@ func (m *machine) overdue(b *blocker) bool {
 		m.status.Wait = &flagger.Wait{Since: *m.stamp()}
 	}
 	since := m.status.Wait.Since.Time
+	if m.ReplacedAt.After(since) {
+		since = m.ReplacedAt // a StatefulSet's pods come one by one, and each has the whole deadline
+	}
 	return b.gaveUpAt.After(since) || m.reached(since.Add(m.spec.ProgressDeadline()))
 }
 

@@ -39,7 +39,7 @@ func (m *machine) want() Want {
 		w.Primary, w.Target = Side{Replicas: m.Primary.Replicas}, Side{Replicas: m.Target.Replicas}
 	}
 	w.Target.Replicas = max(w.Target.Replicas, w.Target.Floor)
-	if m.SplitsByPods && m.underWay() && !m.parkTarget && m.Target.AutoscalerMin == 0 && w.Target.Floor > 0 {
+	if m.SplitsByPods && !m.Partitioned && m.underWay() && !m.parkTarget && m.Target.AutoscalerMin == 0 && w.Target.Floor > 0 {
 		w.Target.Replicas = w.Target.Floor // any more would take a larger share than the step's
 	}
 	resting := r == nil && !m.deleting && m.status.Route != nil && m.status.Phase != flagger.PhaseInitializing

@@ -56,6 +56,9 @@ func (m *machine) retireCanary() *waiting {
 		return stop
 	}
 	m.parkTarget = true
+	if m.Partitioned && m.hasSparePods() {
+		return m.waitAndWarn(podsBlocker(ReasonPrimaryNotReady, m.Primary, "the canary's pods to be replaced"))
+	}
 	if m.hasSparePods() || m.AutoscalersRaised || m.Primary.Exists && m.Primary.Replicas != m.primaryReplicas() {
 		// The same words as before, to spare a write for a wait of milliseconds.
 		return say("Waiting for the canary's last requests to finish.")

@@ -57,7 +57,7 @@ func reviewTarget(spec *flagger.CanarySpec) flagger.Findings {
 	var findings flagger.Findings
 	root := field.NewPath("spec")
 	kind, known := workload.KindOf(spec)
-	if known && !spec.TargetsKnative() && kind.GroupVersionKind != workload.DeploymentKind && spec.AutoscalerRef != nil {
+	if known && !spec.TargetsKnative() && kind.GroupVersionKind != workload.DeploymentKind && !spec.Partitioned() && spec.AutoscalerRef != nil {
 		findings.Refuse(root.Child("autoscalerRef"), "cannot apply to a %s, which has no replicas; remove it", kind.Kind)
 	}
 	if kind.GroupVersionKind == workload.ServiceKind && spec.ServiceName() != spec.TargetRef.Name {

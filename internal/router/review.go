@@ -32,7 +32,11 @@ func reviewSettings(r Router, spec *flagger.CanarySpec) flagger.Findings {
 			findings.Refuse(request.path, "needs %s, which Serin lacks for provider %s; %s", request.feature, description.Name, request.wayOut)
 		}
 	}
-	if spec.InPlace() && description.NeedsCopy != "" {
+	switch {
+	case description.NeedsCopy == "":
+	case spec.Partitioned():
+		findings.Refuse(field.NewPath("spec", "provider"), "cannot release a StatefulSet, as %s; use another", description.NeedsCopy)
+	case spec.InPlace():
 		findings.Refuse(field.NewPath("spec", "mode"), "is InPlace, but %s; remove it", description.NeedsCopy)
 	}
 	for _, setting := range SettingsOf(spec) {

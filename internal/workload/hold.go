@@ -2,14 +2,18 @@ package workload
 
 import (
 	"errors"
+	"math"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"serin.dev/serin/internal/fields"
 )
 
-// The hold pauses a marked Deployment in the very write that changes its template, so that no pod of
-// a new revision starts, even while the controller is down. The chart's admission policy says the same in CEL.
+// The hold pauses a marked Deployment, or raises a StatefulSet's partition, in the very write that changes its template.
+// So no pod of a new revision starts, even while the controller is down. The chart's admission policy says the same in CEL.
+
+// AboveAllPods is a held StatefulSet's partition. Its size would not do, as scaling passes no admission of the set.
+const AboveAllPods = math.MaxInt32
 
 // kubectlRollout is the field manager of kubectl rollout.
 const kubectlRollout = "kubectl-rollout"
@@ -17,7 +21,10 @@ const kubectlRollout = "kubectl-rollout"
 // ErrResumed refuses a person's resume of a held Deployment.
 var ErrResumed = errors.New("this Deployment is held, as its template has not been promoted; apply the stable one to go back, or see serin status, serin retry and serin promote --full")
 
-// Hold amends somebody's update of a Deployment.
+// ErrOnDelete refuses the update strategy under which a deleted pod would come back with any template.
+var ErrOnDelete = errors.New("this StatefulSet is released by a Canary, which needs the update strategy RollingUpdate; keep that, or delete the Canary first")
+
+// Hold amends somebody's update of a workload.
 func Hold(before, after *unstructured.Unstructured, manager string) error {
 	holder, marked := before.GetLabels()[HeldByLabel]
 	if !marked {
@@ -27,7 +34,10 @@ func Hold(before, after *unstructured.Unstructured, manager string) error {
 		return nil
 	}
 	pushed := !TemplateOf(before).Equal(TemplateOf(after))
-	if IsHeld(before) && !pushed && !isPaused(after) && manager == kubectlRollout {
+	switch {
+	case updatesOnDelete(after):
+		return ErrOnDelete
+	case !isSet(after) && IsHeld(before) && !pushed && !isPaused(after) && manager == kubectlRollout:
 		return ErrResumed
 	}
 	setLabel(after, HeldByLabel, holder) // a replace would drop it
@@ -36,23 +46,28 @@ func Hold(before, after *unstructured.Unstructured, manager string) error {
 	if pushed || IsHeld(before) {
 		setHeld(after, true)
 	}
+	if !pushed && IsHeld(before) && isSet(after) {
+		setPartition(after, partitionOf(before)) // a step may be under way
+	}
 	return nil
 }
 
-// IsHeld reports whether a Deployment was paused by the hold, or by Serin.
-func IsHeld(deployment *unstructured.Unstructured) bool {
-	return deployment.GetAnnotations()[HeldAnnotation] != ""
+// IsHeld reports whether a workload was stopped by the hold, or by Serin.
+func IsHeld(object *unstructured.Unstructured) bool {
+	return object.GetAnnotations()[HeldAnnotation] != ""
 }
 
-// HoldState is what Serin sets on a Deployment that it releases in place.
+// HoldState is what Serin sets on a workload that it releases in place.
 type HoldState struct {
-	// Holder is the Canary. If it is empty, the Deployment is left with nothing of Serin's but the pause.
+	// Holder is the Canary. If it is empty, the workload is left with nothing of Serin's but the pause or the partition.
 	Holder   string
 	Template Template
 	// AskedFor is the user's revision, if Template is not that.
 	AskedFor string
-	// Held pauses it. Without that, a person's own pause stays.
+	// Held stops its rollout. Without that, a person's own pause or partition stays.
 	Held bool
+	// Partition, if set, is a StatefulSet's in place of the one that follows from Held.
+	Partition *int32
 }
 
 // InState is the workload's object in that state.
@@ -66,13 +81,16 @@ func (w *Workload) InState(state HoldState) *unstructured.Unstructured {
 	if state.Held || IsHeld(object) {
 		setHeld(object, state.Held)
 	}
+	if state.Partition != nil && *state.Partition != partitionOf(object) {
+		setPartition(object, *state.Partition)
+	}
 	if state.Holder == "" {
 		setAnnotation(object, HeldAnnotation, "")
 	}
 	return object
 }
 
-// TrialPush is an update of the workload that comes back paused if the cluster has the hold.
+// TrialPush is an update of the workload that comes back held if the cluster has the hold.
 func (w *Workload) TrialPush() *unstructured.Unstructured {
 	template := w.Template.clone()
 	template.setMetadata("annotations", union(template.metadata("annotations"), map[string]string{HeldAnnotation: "trial"}))
@@ -87,14 +105,22 @@ func isPaused(deployment *unstructured.Unstructured) bool {
 	return paused
 }
 
-func setHeld(deployment *unstructured.Unstructured, held bool) {
-	if held {
-		setAnnotation(deployment, HeldAnnotation, "true")
-		_ = unstructured.SetNestedField(deployment.Object, true, "spec", "paused") // spec is a map
-		return
+func isSet(object *unstructured.Unstructured) bool { return object.GetKind() == StatefulSetKind.Kind }
+
+func setHeld(object *unstructured.Unstructured, held bool) {
+	if setAnnotation(object, HeldAnnotation, ""); held {
+		setAnnotation(object, HeldAnnotation, "true")
 	}
-	setAnnotation(deployment, HeldAnnotation, "")
-	unstructured.RemoveNestedField(deployment.Object, "spec", "paused")
+	switch {
+	case isSet(object) && held:
+		setPartition(object, AboveAllPods)
+	case isSet(object):
+		setPartition(object, 0)
+	case held:
+		_ = unstructured.SetNestedField(object.Object, true, "spec", "paused") // spec is a map
+	default:
+		unstructured.RemoveNestedField(object.Object, "spec", "paused")
+	}
 }
 
 func setLabel(object *unstructured.Unstructured, key, value string) {

@@ -12,7 +12,8 @@ const HashLabel = appsv1.DefaultDeploymentUniqueLabelKey
 
 // ReplicaSet is the pods that a Deployment has of one template.
 type ReplicaSet struct {
-	Hash string
+	Object *unstructured.Unstructured
+	Hash   string
 	// Template is as the Deployment had it.
 	Template Template
 	// Active is set if it has pods, or is asked for some.
@@ -31,7 +32,7 @@ func ReadReplicaSet(object *unstructured.Unstructured) ReplicaSet {
 	delete(labels, HashLabel)
 	template.setMetadata("labels", labels)
 	return ReplicaSet{
-		Hash: object.GetLabels()[HashLabel], Template: template,
+		Object: object, Hash: object.GetLabels()[HashLabel], Template: template,
 		Active: count("spec", "replicas")+count("status", "replicas") > 0, Available: int32(count("status", "availableReplicas")),
 	}
 }

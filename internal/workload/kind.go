@@ -24,7 +24,7 @@ type Kind struct {
 	resize func(*unstructured.Unstructured, int32)
 }
 
-func kinds() []Kind { return []Kind{deployments(), daemonSets(), plainServices()} }
+func kinds() []Kind { return []Kind{deployments(), statefulSets(), daemonSets(), plainServices()} }
 
 // KindOf returns the kind that a Canary targets, or false if Serin cannot release it.
 func KindOf(spec *flagger.CanarySpec) (Kind, bool) {

@@ -16,7 +16,7 @@ const (
 	PrimaryLabel = "serin.dev/primary"
 	// CanaryPodLabel is on the canary's pods in a release in place, and on no others.
 	CanaryPodLabel = "serin.dev/canary-of"
-	// HeldByLabel marks a Deployment whose pushes are held in admission, and names its Canary.
+	// HeldByLabel marks a workload whose pushes are held in admission, and names its Canary.
 	HeldByLabel = "serin.dev/held-by"
 	// ServiceLabel is put on a pod template by its owner, where one Service has to select both sides.
 	ServiceLabel = "serin.dev/service"
@@ -25,7 +25,7 @@ const (
 	RevisionAnnotation = "serin.dev/revision"
 	// HeldAnnotation tells the hold's pause from a person's.
 	HeldAnnotation = "serin.dev/held"
-	// AskedForAnnotation names the user's revision, while Serin has given their Deployment another template.
+	// AskedForAnnotation names the user's revision, while Serin has given their workload another template.
 	AskedForAnnotation = "serin.dev/asked-for"
 	// CopyOfAnnotation names a config copy's original.
 	CopyOfAnnotation = "serin.dev/copy-of"

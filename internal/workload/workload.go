@@ -35,6 +35,8 @@ type Workload struct {
 	Settings map[string]any
 	// State is what its own spec and status tell. The revision and the autoscaler are left to the caller.
 	State release.Workload
+	// Set is filled in for a StatefulSet.
+	Set StatefulSet
 	// Unusable continues the workload's name, if something keeps it from being released.
 	Unusable string
 }

@@ -73,7 +73,7 @@ const (
 // +kubebuilder:validation:XValidation:rule="!(self.targetRef.kind == 'Service' && has(self.targetRef.apiVersion) && self.targetRef.apiVersion == 'serving.knative.dev/v1') || !has(self.autoscalerRef)",fieldPath=".autoscalerRef",message="cannot apply to a Knative Service, which scales itself; remove it"
 type CanarySpec struct {
 	// InPlace leaves the target serving, and holds each push until a canary beside it has passed.
-	// Copy, the default, moves the app into a primary and uses the target as the canary.
+	// Copy, the default, moves the app into a primary and uses the target as the canary. A StatefulSet is always released in place.
 	Mode Mode `json:"mode,omitempty"`
 	// The mesh or gateway that shifts the traffic. Defaults to the controller's -mesh-provider flag.
 	// +kubebuilder:validation:Enum="";apisix;appmesh;"appmesh:v1beta1";"appmesh:v1beta2";consul;contour;"gatewayapi:grpc";"gatewayapi:v1";"gatewayapi:v1beta1";gloo;istio;knative;kubernetes;kuma;linkerd;nginx;osm;skipper;"smi:v1alpha1";"smi:v1alpha2";"smi:v1alpha3";traefik
@@ -81,8 +81,8 @@ type CanarySpec struct {
 	// The URL of the Prometheus that answers built-in metrics and inline queries.
 	// Defaults to the controller's -metrics-server flag.
 	MetricsServer string `json:"metricsServer,omitempty"`
-	// The workload to release: a Deployment, a DaemonSet or a Service in this namespace.
-	// +kubebuilder:validation:XValidation:rule="self.kind in ['Deployment', 'DaemonSet', 'Service']",fieldPath=".kind",message="is not a kind that fits here; use Deployment, DaemonSet or Service"
+	// The workload to release: a Deployment, a StatefulSet, a DaemonSet or a Service in this namespace.
+	// +kubebuilder:validation:XValidation:rule="self.kind in ['Deployment', 'StatefulSet', 'DaemonSet', 'Service']",fieldPath=".kind",message="is not a kind that fits here; use Deployment, StatefulSet, DaemonSet or Service"
 	TargetRef ObjectRef `json:"targetRef"`
 	// The target's autoscaler. The primary gets a copy of it.
 	AutoscalerRef *AutoscalerRef `json:"autoscalerRef,omitempty"`
@@ -147,7 +147,10 @@ func (s *CanarySpec) CanaryName() string {
 }
 
 // InPlace reports whether the target itself is the primary.
-func (s *CanarySpec) InPlace() bool { return s.Mode == ModeInPlace }
+func (s *CanarySpec) InPlace() bool { return s.Mode == ModeInPlace || s.Partitioned() }
+
+// Partitioned reports whether the canary is the target's own pods with the highest ordinals.
+func (s *CanarySpec) Partitioned() bool { return s.TargetRef.Kind == "StatefulSet" }
 
 // IsWorker reports whether the app takes no requests, so that a side's share is that of its pods and there are no Services.
 func (s *CanarySpec) IsWorker() bool {
@@ -168,7 +171,9 @@ func (s *CanarySpec) SplitsByReplicas() bool {
 }
 
 // HandsBack reports whether deleting the Canary returns the app to its target.
-func (s *CanarySpec) HandsBack() bool { return s.RevertOnDeletion == nil || *s.RevertOnDeletion }
+func (s *CanarySpec) HandsBack() bool {
+	return s.RevertOnDeletion == nil || *s.RevertOnDeletion || s.Partitioned()
+}
 
 // ProgressDeadline is how long pods may stay unready.
 func (s *CanarySpec) ProgressDeadline() time.Duration {

@@ -100,6 +100,18 @@ type CanaryStatus struct {
 	// A release replaces them before it judges.
 	// +optional
 	StalePods bool `json:"stalePods,omitempty"`
+	// Which of a StatefulSet's pods are the canary. While it is unset, all are the primary's.
+	// +optional
+	Partition *Partition `json:"partition,omitempty"`
+	// What the CanaryPolicies that select this Canary add to its spec. A release keeps those that it began with.
+	// +optional
+	Policy *PolicyStatus `json:"policy,omitempty"`
+	// The Canary's part in its CanaryGroup's release, while it has one.
+	// +optional
+	Group *GroupStatus `json:"group,omitempty"`
+	// The policy or the group that keeps a revision from going further.
+	// +optional
+	Hold *Hold `json:"hold,omitempty"`
 	// What the route is to do. Unset until Serin has taken the route over.
 	// +optional
 	Route *RouteStatus `json:"route,omitempty"`
@@ -156,6 +168,17 @@ type CanaryStatus struct {
 	// The datacenters that release this service, by name. Only the consul provider has any.
 	// +optional
 	Datacenters []DatacenterStatus `json:"datacenters,omitempty"`
+}
+
+// Partition sets the pods of one revision apart from the rest of a StatefulSet.
+type Partition struct {
+	Revision string `json:"revision"`
+	// The ordinals of its pods, by which the checks tell the sides apart.
+	// +optional
+	Ordinals []int32 `json:"ordinals,omitempty"`
+	// The ordinals of the stable pods.
+	// +optional
+	StableOrdinals []int32 `json:"stableOrdinals,omitempty"`
 }
 
 // FormerRoute is a route that the spec no longer asks for.

@@ -33,6 +33,9 @@ type Release struct {
 	// A person has waived the remaining steps, checks and gates.
 	// +optional
 	Waived bool `json:"waived,omitempty"`
+	// The CanaryOverride that exempts this release from the policies' freezes and windows.
+	// +optional
+	Override *CommandRecord `json:"override,omitempty"`
 	// Set if the candidate is an earlier stable revision, which goes straight into the primary.
 	// +optional
 	Undo *Undo `json:"undo,omitempty"`
@@ -179,6 +182,15 @@ type ReleaseRecord struct {
 	// The latest commands that were obeyed, oldest first.
 	// +optional
 	Commands []CommandRecord `json:"commands,omitempty"`
+	// The CanaryOverride that exempted the release from the policies' freezes and windows.
+	// +optional
+	Override *CommandRecord `json:"override,omitempty"`
+	// The CanaryGroup whose release it was part of.
+	// +optional
+	Group string `json:"group,omitempty"`
+	// The member of that group whose failure rolled it back.
+	// +optional
+	FailedMember string `json:"failedMember,omitempty"`
 }
 
 // Undo is what a return to an earlier revision has to remember.

@@ -43,6 +43,9 @@ type Clearance struct {
 	// A person has waived all steps, checks and gates.
 	// +optional
 	Waived bool `json:"waived,omitempty"`
+	// The CanaryOverride that exempts the revision from the policies' freezes and windows.
+	// +optional
+	Override *CommandRecord `json:"override,omitempty"`
 	// A person paused an earlier release of the same change, so this one starts paused.
 	// +optional
 	Paused bool `json:"paused,omitempty"`
@@ -71,4 +74,45 @@ type CommandAnswer struct {
 	UID     types.UID `json:"uid"`
 	Obeyed  bool      `json:"obeyed"`
 	Message string    `json:"message"`
+}
+
+// HoldReason says what holds a revision.
+type HoldReason string
+
+// The reasons for a hold.
+const (
+	HoldFrozen         HoldReason = "Frozen"
+	HoldWindowClosed   HoldReason = "WindowClosed"
+	HoldPolicyUnusable HoldReason = "PolicyUnusable"
+	HoldGroup          HoldReason = "WaitingForGroup"
+	HoldGroupUnusable  HoldReason = "GroupUnusable"
+)
+
+// Hold keeps a revision from its start, its next step and its promotion. It has no deadline, and checks go on.
+type Hold struct {
+	Reason HoldReason `json:"reason"`
+	// Why, in words.
+	Message string `json:"message"`
+	// When it ends by itself, if it does.
+	// +optional
+	Until *metav1.Time `json:"until,omitempty"`
+}
+
+// GroupStatus is what the other members of a CanaryGroup need to know of this one.
+type GroupStatus struct {
+	// The name of the CanaryGroup.
+	Name string `json:"name"`
+	// The revision that this member has to release.
+	Revision string `json:"revision"`
+	// When that was first seen.
+	JoinedAt metav1.MicroTime `json:"joinedAt"`
+	// The number of each other member's last decided release at that time. A later one that fails takes this member with it.
+	// +optional
+	Decided map[string]int64 `json:"decided,omitempty"`
+	// Nothing but the group keeps this member from its next step.
+	// +optional
+	Ready bool `json:"ready,omitempty"`
+	// Nothing but the group keeps it from its promotion.
+	// +optional
+	Passed bool `json:"passed,omitempty"`
 }

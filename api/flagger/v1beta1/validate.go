@@ -35,7 +35,7 @@ func (s *CanarySpec) Validate() Findings {
 }
 
 func (f *Findings) reviewReferences(spec *field.Path, s *CanarySpec) {
-	f.needRef(spec.Child("targetRef"), s.TargetRef.Kind, s.TargetRef.Name, "Deployment", "DaemonSet", "Service")
+	f.needRef(spec.Child("targetRef"), s.TargetRef.Kind, s.TargetRef.Name, "Deployment", "StatefulSet", "DaemonSet", "Service")
 	f.needRoomForPrimary(spec.Child("targetRef"), s.TargetRef.Name)
 	if ref := s.IngressRef; ref != nil {
 		f.needKind(spec.Child("ingressRef"), ref.Kind, "Ingress")
@@ -76,10 +76,32 @@ func (f *Findings) reviewMode(spec *field.Path, s *CanarySpec) {
 	if !s.InPlace() {
 		return
 	}
-	if s.TargetRef.Kind != "Deployment" {
-		f.Refuse(spec.Child("mode"), "is InPlace, which only a Deployment can be released in; remove it")
+	if s.Partitioned() {
+		f.reviewStatefulSet(spec, s)
+	} else if s.TargetRef.Kind != "Deployment" {
+		f.Refuse(spec.Child("mode"), "is InPlace, which only a Deployment or a StatefulSet can be released in; remove it")
 	}
 	f.warnIfSet(spec.Child("autoscalerRef"), s.AutoscalerRef != nil, "in place, where the target keeps its autoscaler")
+}
+
+// reviewStatefulSet refuses what needs more pods than the set has, as each of the canary's takes a stable one's place.
+func (f *Findings) reviewStatefulSet(spec *field.Path, s *CanarySpec) {
+	a, path := &s.Analysis, s.AnalysisPath()
+	if s.Mode == ModeCopy {
+		f.Refuse(spec.Child("mode"), "is Copy, but a copy of a StatefulSet would start without its volumes; remove it")
+	}
+	const noSpare = "needs pods beside the stable ones, which a StatefulSet does not have; remove it"
+	if a.Mirror {
+		f.Refuse(path.Child("mirror"), noSpare)
+	}
+	if at := slices.IndexFunc(a.Steps, func(step AnalysisStep) bool { return step.Mirror > 0 }); at >= 0 {
+		f.Refuse(path.Child("steps").Index(at).Child("mirror"), noSpare)
+	}
+	if a.SessionAffinity != nil && a.SessionAffinity.PrimaryCookieName == "" {
+		f.Refuse(path.Child("sessionAffinity"), "would move all returning users to a StatefulSet's few canary pods; set primaryCookieName, or remove it")
+	}
+	f.warnIfSet(path.Child("stepWeightPromotion"), a.StepWeightPromotion != 0, "on a StatefulSet, whose pods all serve during a promotion")
+	f.warnIfSet(spec.Child("revertOnDeletion"), s.RevertOnDeletion != nil && !*s.RevertOnDeletion, "on a StatefulSet, whose canary pods are always replaced")
 }
 
 func (f *Findings) reviewKnative(spec *field.Path, s *CanarySpec) {

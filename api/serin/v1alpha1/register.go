@@ -14,7 +14,8 @@ var GroupVersion = schema.GroupVersion{Group: "serin.dev", Version: "v1alpha1"}
 
 // AddToScheme registers this package's kinds.
 func AddToScheme(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(GroupVersion, &CanaryCommand{}, &CanaryCommandList{})
+	scheme.AddKnownTypes(GroupVersion, &CanaryCommand{}, &CanaryCommandList{}, &CanaryOverride{}, &CanaryOverrideList{},
+		&CanaryPolicy{}, &CanaryPolicyList{}, &CanaryGroup{}, &CanaryGroupList{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }

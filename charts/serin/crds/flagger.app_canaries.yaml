@@ -1768,7 +1768,7 @@ spec:
               mode:
                 description: |-
                   InPlace leaves the target serving, and holds each push until a canary beside it has passed.
-                  Copy, the default, moves the app into a primary and uses the target as the canary.
+                  Copy, the default, moves the app into a primary and uses the target as the canary. A StatefulSet is always released in place.
                 enum:
                 - Copy
                 - InPlace
@@ -2606,8 +2606,8 @@ spec:
                 description: Start no release, and pause the one under way.
                 type: boolean
               targetRef:
-                description: 'The workload to release: a Deployment, a DaemonSet or
-                  a Service in this namespace.'
+                description: 'The workload to release: a Deployment, a StatefulSet,
+                  a DaemonSet or a Service in this namespace.'
                 properties:
                   apiVersion:
                     description: The object's API group and version, such as apps/v1.
@@ -2624,9 +2624,9 @@ spec:
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .kind
-                  message: is not a kind that fits here; use Deployment, DaemonSet
-                    or Service
-                  rule: self.kind in ['Deployment', 'DaemonSet', 'Service']
+                  message: is not a kind that fits here; use Deployment, StatefulSet,
+                    DaemonSet or Service
+                  rule: self.kind in ['Deployment', 'StatefulSet', 'DaemonSet', 'Service']
               upstreamRef:
                 description: The Upstream whose settings the gloo provider copies.
                 properties:
@@ -2809,6 +2809,33 @@ spec:
                         gates that only a person opens.
                       type: string
                     type: array
+                  override:
+                    description: The CanaryOverride that exempts the revision from
+                      the policies' freezes and windows.
+                    properties:
+                      action:
+                        type: string
+                      by:
+                        description: Who the command said that it came from.
+                        type: string
+                      name:
+                        type: string
+                      reason:
+                        type: string
+                      step:
+                        description: The step that the release was on.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      time:
+                        format: date-time
+                        type: string
+                    required:
+                    - action
+                    - name
+                    - time
+                    type: object
                   paused:
                     description: A person paused an earlier release of the same change,
                       so this one starts paused.
@@ -3385,6 +3412,40 @@ spec:
                 - revision
                 - since
                 type: object
+              group:
+                description: The Canary's part in its CanaryGroup's release, while
+                  it has one.
+                properties:
+                  decided:
+                    additionalProperties:
+                      format: int64
+                      type: integer
+                    description: The number of each other member's last decided release
+                      at that time. A later one that fails takes this member with
+                      it.
+                    type: object
+                  joinedAt:
+                    description: When that was first seen.
+                    format: date-time
+                    type: string
+                  name:
+                    description: The name of the CanaryGroup.
+                    type: string
+                  passed:
+                    description: Nothing but the group keeps it from its promotion.
+                    type: boolean
+                  ready:
+                    description: Nothing but the group keeps this member from its
+                      next step.
+                    type: boolean
+                  revision:
+                    description: The revision that this member has to release.
+                    type: string
+                required:
+                - joinedAt
+                - name
+                - revision
+                type: object
               history:
                 description: The latest releases, newest first.
                 items:
@@ -3422,6 +3483,13 @@ spec:
                     endedAt:
                       format: date-time
                       type: string
+                    failedMember:
+                      description: The member of that group whose failure rolled it
+                        back.
+                      type: string
+                    group:
+                      description: The CanaryGroup whose release it was part of.
+                      type: string
                     message:
                       type: string
                     number:
@@ -3430,6 +3498,33 @@ spec:
                     outcome:
                       description: Outcome is how a release ended.
                       type: string
+                    override:
+                      description: The CanaryOverride that exempted the release from
+                        the policies' freezes and windows.
+                      properties:
+                        action:
+                          type: string
+                        by:
+                          description: Who the command said that it came from.
+                          type: string
+                        name:
+                          type: string
+                        reason:
+                          type: string
+                        step:
+                          description: The step that the release was on.
+                          format: int32
+                          maximum: 2147483647
+                          minimum: -2147483648
+                          type: integer
+                        time:
+                          format: date-time
+                          type: string
+                      required:
+                      - action
+                      - name
+                      - time
+                      type: object
                     reason:
                       description: The cause in one word, for scripts.
                       type: string
@@ -3478,6 +3573,24 @@ spec:
                   - startedAt
                   type: object
                 type: array
+              hold:
+                description: The policy or the group that keeps a revision from going
+                  further.
+                properties:
+                  message:
+                    description: Why, in words.
+                    type: string
+                  reason:
+                    description: HoldReason says what holds a revision.
+                    type: string
+                  until:
+                    description: When it ends by itself, if it does.
+                    format: date-time
+                    type: string
+                required:
+                - message
+                - reason
+                type: object
               iterations:
                 description: Rounds begun in an A/B or blue/green release.
                 format: int32
@@ -3565,6 +3678,32 @@ spec:
                 description: The generation of the spec that this status answers.
                 format: int64
                 type: integer
+              partition:
+                description: Which of a StatefulSet's pods are the canary. While it
+                  is unset, all are the primary's.
+                properties:
+                  ordinals:
+                    description: The ordinals of its pods, by which the checks tell
+                      the sides apart.
+                    items:
+                      format: int32
+                      maximum: 2147483647
+                      minimum: -2147483648
+                      type: integer
+                    type: array
+                  revision:
+                    type: string
+                  stableOrdinals:
+                    description: The ordinals of the stable pods.
+                    items:
+                      format: int32
+                      maximum: 2147483647
+                      minimum: -2147483648
+                      type: integer
+                    type: array
+                required:
+                - revision
+                type: object
               pending:
                 description: The revision whose release cannot start yet, in phase
                   Waiting.
@@ -3611,6 +3750,36 @@ spec:
                 - Terminating
                 - Terminated
                 type: string
+              policy:
+                description: What the CanaryPolicies that select this Canary add to
+                  its spec. A release keeps those that it began with.
+                properties:
+                  origins:
+                    description: Which policy each field in force came from, unless
+                      it is the Canary's own.
+                    items:
+                      description: Origin says where a field of the spec in force
+                        came from.
+                      properties:
+                        field:
+                          description: Its path, such as spec.analysis.interval.
+                          type: string
+                        policy:
+                          description: The name of the CanaryPolicy.
+                          type: string
+                        required:
+                          description: The Canary cannot change it.
+                          type: boolean
+                      required:
+                      - field
+                      - policy
+                      type: object
+                    type: array
+                  terms:
+                    description: The policies that add anything to a spec, the one
+                      whose defaults prevail first.
+                    x-kubernetes-preserve-unknown-fields: true
+                type: object
               previousSessionAffinityCookie:
                 type: string
               primaryReplicas:
@@ -3838,6 +4007,33 @@ spec:
                     description: Set once the release is decided. Traffic and pods
                       are then wound down.
                     type: string
+                  override:
+                    description: The CanaryOverride that exempts this release from
+                      the policies' freezes and windows.
+                    properties:
+                      action:
+                        type: string
+                      by:
+                        description: Who the command said that it came from.
+                        type: string
+                      name:
+                        type: string
+                      reason:
+                        type: string
+                      step:
+                        description: The step that the release was on.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      time:
+                        format: date-time
+                        type: string
+                    required:
+                    - action
+                    - name
+                    - time
+                    type: object
                   passing:
                     description: The latest round of checks passed.
                     type: boolean
@@ -6440,7 +6636,7 @@ spec:
               mode:
                 description: |-
                   InPlace leaves the target serving, and holds each push until a canary beside it has passed.
-                  Copy, the default, moves the app into a primary and uses the target as the canary.
+                  Copy, the default, moves the app into a primary and uses the target as the canary. A StatefulSet is always released in place.
                 enum:
                 - Copy
                 - InPlace
@@ -7278,8 +7474,8 @@ spec:
                 description: Start no release, and pause the one under way.
                 type: boolean
               targetRef:
-                description: 'The workload to release: a Deployment, a DaemonSet or
-                  a Service in this namespace.'
+                description: 'The workload to release: a Deployment, a StatefulSet,
+                  a DaemonSet or a Service in this namespace.'
                 properties:
                   apiVersion:
                     description: The object's API group and version, such as apps/v1.
@@ -7296,9 +7492,9 @@ spec:
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .kind
-                  message: is not a kind that fits here; use Deployment, DaemonSet
-                    or Service
-                  rule: self.kind in ['Deployment', 'DaemonSet', 'Service']
+                  message: is not a kind that fits here; use Deployment, StatefulSet,
+                    DaemonSet or Service
+                  rule: self.kind in ['Deployment', 'StatefulSet', 'DaemonSet', 'Service']
               upstreamRef:
                 description: The Upstream whose settings the gloo provider copies.
                 properties:
@@ -7481,6 +7677,33 @@ spec:
                         gates that only a person opens.
                       type: string
                     type: array
+                  override:
+                    description: The CanaryOverride that exempts the revision from
+                      the policies' freezes and windows.
+                    properties:
+                      action:
+                        type: string
+                      by:
+                        description: Who the command said that it came from.
+                        type: string
+                      name:
+                        type: string
+                      reason:
+                        type: string
+                      step:
+                        description: The step that the release was on.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      time:
+                        format: date-time
+                        type: string
+                    required:
+                    - action
+                    - name
+                    - time
+                    type: object
                   paused:
                     description: A person paused an earlier release of the same change,
                       so this one starts paused.
@@ -8057,6 +8280,40 @@ spec:
                 - revision
                 - since
                 type: object
+              group:
+                description: The Canary's part in its CanaryGroup's release, while
+                  it has one.
+                properties:
+                  decided:
+                    additionalProperties:
+                      format: int64
+                      type: integer
+                    description: The number of each other member's last decided release
+                      at that time. A later one that fails takes this member with
+                      it.
+                    type: object
+                  joinedAt:
+                    description: When that was first seen.
+                    format: date-time
+                    type: string
+                  name:
+                    description: The name of the CanaryGroup.
+                    type: string
+                  passed:
+                    description: Nothing but the group keeps it from its promotion.
+                    type: boolean
+                  ready:
+                    description: Nothing but the group keeps this member from its
+                      next step.
+                    type: boolean
+                  revision:
+                    description: The revision that this member has to release.
+                    type: string
+                required:
+                - joinedAt
+                - name
+                - revision
+                type: object
               history:
                 description: The latest releases, newest first.
                 items:
@@ -8094,6 +8351,13 @@ spec:
                     endedAt:
                       format: date-time
                       type: string
+                    failedMember:
+                      description: The member of that group whose failure rolled it
+                        back.
+                      type: string
+                    group:
+                      description: The CanaryGroup whose release it was part of.
+                      type: string
                     message:
                       type: string
                     number:
@@ -8102,6 +8366,33 @@ spec:
                     outcome:
                       description: Outcome is how a release ended.
                       type: string
+                    override:
+                      description: The CanaryOverride that exempted the release from
+                        the policies' freezes and windows.
+                      properties:
+                        action:
+                          type: string
+                        by:
+                          description: Who the command said that it came from.
+                          type: string
+                        name:
+                          type: string
+                        reason:
+                          type: string
+                        step:
+                          description: The step that the release was on.
+                          format: int32
+                          maximum: 2147483647
+                          minimum: -2147483648
+                          type: integer
+                        time:
+                          format: date-time
+                          type: string
+                      required:
+                      - action
+                      - name
+                      - time
+                      type: object
                     reason:
                       description: The cause in one word, for scripts.
                       type: string
@@ -8150,6 +8441,24 @@ spec:
                   - startedAt
                   type: object
                 type: array
+              hold:
+                description: The policy or the group that keeps a revision from going
+                  further.
+                properties:
+                  message:
+                    description: Why, in words.
+                    type: string
+                  reason:
+                    description: HoldReason says what holds a revision.
+                    type: string
+                  until:
+                    description: When it ends by itself, if it does.
+                    format: date-time
+                    type: string
+                required:
+                - message
+                - reason
+                type: object
               iterations:
                 description: Rounds begun in an A/B or blue/green release.
                 format: int32
@@ -8237,6 +8546,32 @@ spec:
                 description: The generation of the spec that this status answers.
                 format: int64
                 type: integer
+              partition:
+                description: Which of a StatefulSet's pods are the canary. While it
+                  is unset, all are the primary's.
+                properties:
+                  ordinals:
+                    description: The ordinals of its pods, by which the checks tell
+                      the sides apart.
+                    items:
+                      format: int32
+                      maximum: 2147483647
+                      minimum: -2147483648
+                      type: integer
+                    type: array
+                  revision:
+                    type: string
+                  stableOrdinals:
+                    description: The ordinals of the stable pods.
+                    items:
+                      format: int32
+                      maximum: 2147483647
+                      minimum: -2147483648
+                      type: integer
+                    type: array
+                required:
+                - revision
+                type: object
               pending:
                 description: The revision whose release cannot start yet, in phase
                   Waiting.
@@ -8283,6 +8618,36 @@ spec:
                 - Terminating
                 - Terminated
                 type: string
+              policy:
+                description: What the CanaryPolicies that select this Canary add to
+                  its spec. A release keeps those that it began with.
+                properties:
+                  origins:
+                    description: Which policy each field in force came from, unless
+                      it is the Canary's own.
+                    items:
+                      description: Origin says where a field of the spec in force
+                        came from.
+                      properties:
+                        field:
+                          description: Its path, such as spec.analysis.interval.
+                          type: string
+                        policy:
+                          description: The name of the CanaryPolicy.
+                          type: string
+                        required:
+                          description: The Canary cannot change it.
+                          type: boolean
+                      required:
+                      - field
+                      - policy
+                      type: object
+                    type: array
+                  terms:
+                    description: The policies that add anything to a spec, the one
+                      whose defaults prevail first.
+                    x-kubernetes-preserve-unknown-fields: true
+                type: object
               previousSessionAffinityCookie:
                 type: string
               primaryReplicas:
@@ -8510,6 +8875,33 @@ spec:
                     description: Set once the release is decided. Traffic and pods
                       are then wound down.
                     type: string
+                  override:
+                    description: The CanaryOverride that exempts this release from
+                      the policies' freezes and windows.
+                    properties:
+                      action:
+                        type: string
+                      by:
+                        description: Who the command said that it came from.
+                        type: string
+                      name:
+                        type: string
+                      reason:
+                        type: string
+                      step:
+                        description: The step that the release was on.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      time:
+                        format: date-time
+                        type: string
+                    required:
+                    - action
+                    - name
+                    - time
+                    type: object
                   passing:
                     description: The latest round of checks passed.
                     type: boolean

@@ -14,7 +14,7 @@ spec:
   matchConstraints:
     {{- include "serin.hold.selectors" . | nindent 4 }}
     resourceRules:
-    - {apiGroups: [apps], apiVersions: [v1], operations: [UPDATE], resources: [deployments]}
+    - {apiGroups: [apps], apiVersions: [v1], operations: [UPDATE], resources: [deployments, statefulsets]}
   matchConditions:
   - name: not-by-serin
     expression: request.options.?fieldManager.orValue('') != 'serin'
@@ -25,9 +25,17 @@ spec:
     expression: oldObject.metadata.?labels[?'serin.dev/held-by'].orValue(object.metadata.?labels[?'serin.dev/held-by'].orValue(''))
   - name: pushed
     expression: object.spec.template != oldObject.spec.template
-  # A person's resume is left as it is, for the next policy to refuse.
+  - name: isSet
+    expression: request.kind.kind == 'StatefulSet'
+  # A person's resume, and the strategy OnDelete, are left as they are, for the next policy to refuse.
   - name: holds
-    expression: variables.pushed || 'serin.dev/held' in variables.before && request.options.?fieldManager.orValue('') != 'kubectl-rollout'
+    expression: >-
+      variables.isSet
+      ? (variables.pushed || 'serin.dev/held' in variables.before) && object.spec.updateStrategy.type != 'OnDelete'
+      : variables.pushed || 'serin.dev/held' in variables.before && request.options.?fieldManager.orValue('') != 'kubectl-rollout'
+  # Without a push, a step may be under way.
+  - name: partition
+    expression: "variables.pushed ? 2147483647 : oldObject.spec.updateStrategy.?rollingUpdate.?partition.orValue(2147483647)"
   mutations:
   - patchType: JSONPatch
     jsonPatch:
@@ -37,8 +45,12 @@ spec:
         [JSONPatch{op: 'add', path: '/metadata/labels/serin.dev~1held-by', value: variables.holder}] +
         ('serin.dev/asked-for' in object.metadata.?annotations.orValue({})
           ? [JSONPatch{op: 'remove', path: '/metadata/annotations/serin.dev~1asked-for'}] : []) +
-        (variables.holds
-          ? [JSONPatch{op: 'add', path: '/metadata/annotations/serin.dev~1held', value: 'true'}, JSONPatch{op: 'add', path: '/spec/paused', value: true}] : [])
+        (variables.holds ? [JSONPatch{op: 'add', path: '/metadata/annotations/serin.dev~1held', value: 'true'}] : []) +
+        (variables.holds && !variables.isSet ? [JSONPatch{op: 'add', path: '/spec/paused', value: true}] : []) +
+        (variables.holds && variables.isSet && !has(object.spec.updateStrategy.rollingUpdate)
+          ? [JSONPatch{op: 'add', path: '/spec/updateStrategy/rollingUpdate', value: {}}] : []) +
+        (variables.holds && variables.isSet
+          ? [JSONPatch{op: 'add', path: '/spec/updateStrategy/rollingUpdate/partition', value: variables.partition}] : [])
 ---
 apiVersion: admissionregistration.k8s.io/{{ $version }}
 kind: MutatingAdmissionPolicyBinding
@@ -58,12 +70,14 @@ spec:
   matchConstraints:
     {{- include "serin.hold.selectors" . | nindent 4 }}
     resourceRules:
-    - {apiGroups: [apps], apiVersions: [v1], operations: [UPDATE], resources: [deployments]}
+    - {apiGroups: [apps], apiVersions: [v1], operations: [UPDATE], resources: [deployments, statefulsets]}
   validations:
   - expression: >-
-      object.spec.?paused.orValue(false) || !('serin.dev/held' in oldObject.metadata.?annotations.orValue({})) ||
+      request.kind.kind != 'Deployment' || dyn(object.spec).?paused.orValue(false) || !('serin.dev/held' in oldObject.metadata.?annotations.orValue({})) ||
       request.options.?fieldManager.orValue('') == 'serin'
     message: this Deployment is held, as its template has not been promoted; apply the stable one to go back, or see serin status, serin retry and serin promote --full
+  - expression: request.kind.kind != 'StatefulSet' || dyn(object.spec).updateStrategy.type != 'OnDelete'
+    message: this StatefulSet is released by a Canary, which needs the update strategy RollingUpdate; keep that, or delete the Canary first
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

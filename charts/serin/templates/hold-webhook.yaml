@@ -40,7 +40,7 @@ webhooks:
   reinvocationPolicy: IfNeeded
   {{- include "serin.hold.selectors" . | nindent 2 }}
   rules:
-  - {apiGroups: [apps], apiVersions: [v1], operations: [UPDATE], resources: [deployments]}
+  - {apiGroups: [apps], apiVersions: [v1], operations: [UPDATE], resources: [deployments, statefulsets]}
   matchConditions:
   - name: not-by-serin
     expression: "!has(request.options.fieldManager) || request.options.fieldManager != 'serin'"

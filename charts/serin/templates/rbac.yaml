@@ -27,11 +27,14 @@ rules:
   verbs: [watch]
 # Commands are answered and marked, and the oldest removed.
 - apiGroups: [serin.dev]
-  resources: [canarycommands]
+  resources: [canarycommands, canaryoverrides]
   verbs: [list, watch, patch, delete]
 - apiGroups: [serin.dev]
-  resources: [canarycommands/status]
+  resources: [canarycommands/status, canaryoverrides/status]
   verbs: [update]
+- apiGroups: [serin.dev]
+  resources: [canarygroups{{ if not .Values.namespace }}, canarypolicies{{ end }}]
+  verbs: [list, watch]
 
 # The primary is created and replaced whole; both sides are scaled by patch. Serin deletes only its
 # own workloads and no Service, but a cluster that enforces owner-reference permissions lets only
@@ -39,19 +42,23 @@ rules:
 - apiGroups: [apps]
   resources: [deployments, daemonsets]
   verbs: [list, watch, create, update, patch, delete]
-# Restarts and evictions count against a canary. Pods are listed only while a release is judged.
+- apiGroups: [apps]
+  resources: [statefulsets]
+  verbs: [list, watch, patch]
+# Restarts and evictions count against a canary. Only the pods of StatefulSets are watched,
+# and deleted: a rollback replaces the canary's so.
 - apiGroups: [""]
   resources: [pods]
-  verbs: [list]
+  verbs: [list, watch, delete]
 # These tell what a paused Deployment runs, whose pods are whose when two apps share labels, and what Flagger had seen.
 # An empty one is deleted if a held Deployment would scale it up in place of the stable one.
 - apiGroups: [apps]
   resources: [replicasets]
   verbs: [list, watch, delete]
-# Snapshots of revisions. patch gives those of a restored Canary their new owner.
+# Snapshots of revisions. patch gives those of a restored Canary their new owner, and get tells what a StatefulSet's pods run.
 - apiGroups: [apps]
   resources: [controllerrevisions]
-  verbs: [list, watch, create, patch, delete]
+  verbs: [get, list, watch, create, patch, delete]
 # Only metadata is watched. Data is read for a revision's copies, and for a check's credentials.
 - apiGroups: [""]
   resources: [configmaps, secrets]
@@ -172,6 +179,37 @@ subjects:
 - kind: ServiceAccount
   name: {{ include "serin.serviceAccountName" . | quote }}
   namespace: {{ .Release.Namespace | quote }}
+{{- if and .Values.namespace .Values.rbac.readPolicies }}
+{{- $clusterName := printf "%s-policies.%s" $name .Release.Namespace }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $clusterName | quote }}
+  labels: {{- include "serin.labels" . | nindent 4 }}
+rules:
+- apiGroups: [serin.dev]
+  resources: [canarypolicies]
+  verbs: [list, watch]
+# A policy selects by the labels of a namespace.
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ $clusterName | quote }}
+  labels: {{- include "serin.labels" . | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: {{ $clusterName | quote }}
+subjects:
+- kind: ServiceAccount
+  name: {{ include "serin.serviceAccountName" . | quote }}
+  namespace: {{ .Release.Namespace | quote }}
+{{- end }}
 {{- if .Values.leaderElection.enabled }}
 {{- $leaseNamespace := .Values.namespace | default .Release.Namespace }}
 ---

@@ -71,7 +71,7 @@ func candidatesFor(w Workload) ([][]*set, error) {
 		return [][]*set{grpcFamilies, meshFamilies}, nil
 	case usual == &applicationHTTP:
 		return [][]*set{ofApps, meshFamilies}, nil
-	case w.TCP || w.Kind != "Deployment" && w.Kind != "DaemonSet":
+	case w.TCP || !w.runsPods():
 		return [][]*set{{usual}}, nil
 	default:
 		return [][]*set{{usual}, ofApps}, nil

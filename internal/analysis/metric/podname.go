@@ -23,12 +23,15 @@ const (
 
 // podPattern returns a regular expression for the whole names of a workload's pods.
 func podPattern(w Workload) (string, error) {
+	prefix := strings.ReplaceAll(regexp.QuoteMeta(w.Name), `\.`, "[.]") + "-" // a backslash would need escaping in a template's string
+	if w.Kind == "StatefulSet" {
+		return prefix + ordinalPattern(w), nil
+	}
 	if len(w.Name) > maxWorkloadName {
 		return "", Errorf(ReasonUnsupportedBuiltin,
 			"the built-in checks know pods by name, and cannot tell canary from primary when the target's name is longer than %d characters; use a query or a templateRef",
 			maxWorkloadName)
 	}
-	prefix := strings.ReplaceAll(regexp.QuoteMeta(w.Name), `\.`, "[.]") + "-" // a backslash would need escaping in a template's string
 	if w.Kind == "DaemonSet" {
 		return prefix + randomSuffix, nil
 	}
@@ -43,5 +46,20 @@ func podPattern(w Workload) (string, error) {
 		return prefix + "(" + whole + "|" + cut + ")" + randomSuffix, nil
 	default:
 		return prefix + cut + randomSuffix, nil
+	}
+}
+
+func ordinalPattern(w Workload) string {
+	switch {
+	case len(w.Ordinals) > 0:
+		ordinals := make([]string, len(w.Ordinals))
+		for i, ordinal := range w.Ordinals {
+			ordinals[i] = fmt.Sprint(ordinal)
+		}
+		return "(" + strings.Join(ordinals, "|") + ")"
+	case w.Primary:
+		return "[0-9]+"
+	default:
+		return "none"
 	}
 }

@@ -20,6 +20,8 @@ type Workload struct {
 	// Primary is true for the primary's side. Apex is the Service from whose name either side's is made.
 	Primary bool
 	Apex    string
+	// Ordinals are the side's pods, while a StatefulSet has two sides.
+	Ordinals []int32
 	// Ingress and Route name the user's objects, and Revision this side's Knative Revision.
 	Ingress, Route, Revision string
 
@@ -137,12 +139,23 @@ func byAppMeshIngress(w Workload) ([]matcher, error) {
 }
 
 func byIstioWorkload(w Workload) ([]matcher, error) {
-	return []matcher{
+	return w.narrowedToSide([]matcher{
 		like("reporter", "destination|waypoint"),
 		is("destination_workload_namespace", w.Namespace),
 		is("destination_workload", w.Name),
-	}, nil
+	})
 }
+
+// narrowedToSide adds the pods to a scope that goes by the workload's name, where both sides have the same.
+func (w Workload) narrowedToSide(scope []matcher) ([]matcher, error) {
+	if w.Kind != "StatefulSet" {
+		return scope, nil
+	}
+	pods, err := podPattern(w)
+	return append(scope, like(podLabel, pods)), err
+}
+
+func (w Workload) runsPods() bool { return w.Kind != "Service" }
 
 // setFor returns the series that were chosen for a workload, or else its provider's usual ones.
 func setFor(w Workload) (*set, error) {

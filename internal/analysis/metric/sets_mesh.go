@@ -34,18 +34,18 @@ func byLinkerdWorkload(w Workload) ([]matcher, error) {
 		// Only the callers know which Service a request was for.
 		return []matcher{is("direction", "outbound"), is("dst_namespace", w.Namespace), is("dst_service", w.service())}, nil
 	}
-	return []matcher{
+	return w.narrowedToSide([]matcher{
 		is("namespace", w.Namespace), is(strings.ToLower(w.Kind), w.Name), is("direction", "inbound"), unlike("target_port", linkerdAdminPort),
 		unlike("route_name", linkerdProbeRoute),
-	}, nil
+	})
 }
 
 var statNameSeparators = regexp.MustCompile(`[-.]`)
 
 // byOSMDestination allows for labels that were cut out of a statistic's name, where a hyphen or a dot becomes an underscore.
 func byOSMDestination(w Workload) ([]matcher, error) {
-	if w.Kind == "Service" {
-		return nil, Errorf(ReasonUnsupportedBuiltin, "Open Service Mesh counts requests by workload, not by Service; use a query or a templateRef")
+	if w.Kind == "Service" || w.Kind == "StatefulSet" {
+		return nil, Errorf(ReasonUnsupportedBuiltin, "Open Service Mesh counts requests by workload, not by Service or by pod; use a query or a templateRef")
 	}
 	either := func(name string) string { return statNameSeparators.ReplaceAllString(name, "[${0}_]") }
 	return []matcher{like("destination_namespace", either(w.Namespace)), is("destination_kind", w.Kind), like("destination_name", either(w.Name))}, nil

@@ -15,8 +15,8 @@ type Usage struct {
 
 // UsageOf is of cpu in millicores, or of memory in MiB.
 func UsageOf(w Workload, resource string) (*Usage, error) {
-	if w.Kind != "Deployment" && w.Kind != "DaemonSet" {
-		return nil, Errorf(ReasonUnsupportedBuiltin, "Serin knows the pods only of a Deployment or a DaemonSet; remove this comparison")
+	if !w.runsPods() {
+		return nil, Errorf(ReasonUnsupportedBuiltin, "Serin does not know the pods of a Service; remove this comparison")
 	}
 	pods, err := podPattern(w)
 	if err != nil {

@@ -47,6 +47,7 @@ func (c Client) Workload(ctx context.Context, spec *flagger.CanarySpec, name str
 }
 
 // CountPods counts the pods of the primary and the canary, and leaves out a side that the user may not read.
+// All pods of a StatefulSet count as the primary's.
 func (c Client) CountPods(ctx context.Context, spec *flagger.CanarySpec) view.Sides {
 	count := func(name string) *view.Pods {
 		side, err := c.Workload(ctx, spec, name)

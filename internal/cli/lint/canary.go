@@ -68,6 +68,8 @@ func (l *linter) checkTarget() {
 	}
 	if !spec.InPlace() {
 		l.checkCopy(target)
+	} else if target.Unusable != "" {
+		l.report(Error, "spec.targetRef", "cannot be released: %s %s", target, target.Unusable)
 	}
 	var pod corev1.PodTemplateSpec
 	if spec.Provider == consul.Name && runtime.DefaultUnstructuredConverter.FromUnstructured(target.Template, &pod) == nil {

@@ -34,7 +34,7 @@ func (p *preview) completeSpec() (isWorker bool, err error) {
 	case err != nil:
 		return false, err
 	case apex == nil && target != nil && spec.InPlace() && !workload.TemplateOf(target).DeclaresPorts():
-		p.note("a worker gets no Service and no route, only the Deployment %s during a release", spec.CanaryName())
+		p.note("a worker gets no Service and no route")
 		return true, nil
 	default:
 		return false, fmt.Errorf("leaves spec.service.port to the Service %s; include that in the files, or set the port", spec.ServiceName())
@@ -55,6 +55,11 @@ func (p *preview) findTargetInPlace() error {
 	}
 	p.Sides, p.OfTarget = &desired.InPlace{}, p.options.Workload.SnapshotInPlace(p.Target, p.Target.Template)
 	p.Canary.Status.Stable = new(p.OfTarget.Revision())
+	if p.Canary.Spec.Partitioned() {
+		p.Sides = &desired.Partitioned{}
+		p.note("a release moves the partition, and adds the stable pods' %s to the selectors of the other Services that are not headless", workload.RevisionHashLabel)
+		return nil
+	}
 	p.note("a release also runs the Deployment %s, and adds the stable pods' %s to the other Services' selectors", p.Canary.Spec.CanaryName(), workload.HashLabel)
 	return nil
 }

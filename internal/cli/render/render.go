@@ -109,7 +109,7 @@ func (p *preview) show(writes []desired.Write) error {
 			copies = append(copies, withoutSecrets(object))
 		case write.Verb == desired.Create && object.GroupVersionKind() != workload.SnapshotKind:
 			workloads = append(workloads, object)
-		case write.Verb == desired.Edit && object.GroupVersionKind() != workload.DeploymentKind:
+		case write.Verb == desired.Edit && object.GetKind() != p.Canary.Spec.TargetRef.Kind:
 			routes = append(routes, object)
 		case write.Verb != desired.Apply:
 		case p.Canary.Spec.AutoscalerRef != nil && object.GetKind() == p.Canary.Spec.AutoscalerRef.Kind:

@@ -26,7 +26,11 @@ const (
 var ErrFilling = errors.New("is still filling")
 
 // UnavailableError says that a kind cannot be read until somebody mends the cluster.
-type UnavailableError struct{ Why string }
+type UnavailableError struct {
+	Why string
+	// NotServed is true if its CRD is missing.
+	NotServed bool
+}
 
 func (e *UnavailableError) Error() string { return e.Why }
 
@@ -92,12 +96,12 @@ func (c *Cluster) whyNotSynced(ctx context.Context, kind Kind, d *lazyWatch) err
 	if d.listable {
 		return fmt.Errorf("the cache of %s objects %w", kind.Kind, ErrFilling)
 	}
-	return &UnavailableError{fmt.Sprintf("%s objects of %s cannot be listed; check that the controller's role may list and watch them",
+	return &UnavailableError{Why: fmt.Sprintf("%s objects of %s cannot be listed; check that the controller's role may list and watch them",
 		kind.Kind, kind.GroupVersion())}
 }
 
 func (c *Cluster) start(ctx context.Context, kind Kind, d *lazyWatch) error {
-	missing := &UnavailableError{fmt.Sprintf("the cluster does not serve %s in %s; install that CRD, or change the Canary to do without it",
+	missing := &UnavailableError{NotServed: true, Why: fmt.Sprintf("the cluster does not serve %s in %s; install that CRD, or change the Canary to do without it",
 		kind.Kind, kind.GroupVersion())}
 	if time.Since(d.missingAt) < recheckInterval {
 		return missing
@@ -110,7 +114,7 @@ func (c *Cluster) start(ctx context.Context, kind Kind, d *lazyWatch) error {
 	}
 	if err != nil && c.inMesh(kind.GroupKind()) {
 		// The Canary's own cluster answers, so its status can say what is wrong.
-		return &UnavailableError{fmt.Sprintf("the cluster of -kubeconfig-service-mesh cannot be reached: %v", err)}
+		return &UnavailableError{Why: fmt.Sprintf("the cluster of -kubeconfig-service-mesh cannot be reached: %v", err)}
 	}
 	if err != nil {
 		return fmt.Errorf("watching %s: %w", kind.Kind, err)

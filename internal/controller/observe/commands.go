@@ -7,9 +7,11 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 
+	serin "serin.dev/serin/api/serin/v1alpha1"
 	"serin.dev/serin/internal/controller/caches"
 	"serin.dev/serin/internal/desired"
 	"serin.dev/serin/internal/release"
@@ -21,11 +23,19 @@ func Commands(ctx context.Context, read caches.Reader, canary string) ([]desired
 	if err != nil {
 		return nil, err
 	}
+	return readCommands(objects)
+}
+
+// readCommands takes a CanaryOverride for the command that it amounts to.
+func readCommands(objects []*unstructured.Unstructured) ([]desired.Command, error) {
 	commands := make([]desired.Command, len(objects))
 	for i, object := range objects {
 		commands[i] = desired.Command{Object: object, ReadAt: metav1.Now()}
 		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &commands[i].CanaryCommand); err != nil {
 			return nil, err
+		}
+		if object.GetKind() == overrideKind.Kind {
+			commands[i].Spec.Action = serin.ActionOverride
 		}
 	}
 	slices.SortStableFunc(commands, func(a, b desired.Command) int {
@@ -41,8 +51,10 @@ func (o *observation) observeCommand(ctx context.Context) (next *release.Command
 	if o.from.WithoutCommands {
 		return nil
 	}
-	var err error
-	o.Commands, err = Commands(ctx, o.read, o.Canary.Name)
+	commands, err := o.read.GetAll(ctx, CommandKind, o.Canary.Name)
+	overrides, unread := o.getOptional(ctx, o.read, overrideKind, o.Canary.Name)
+	o.failedReads = errors.Join(o.failedReads, err, unread)
+	o.Commands, err = readCommands(append(commands, overrides...))
 	// Status remembers one answer, so the command that it belongs to goes first until it has been told.
 	for _, c := range o.Commands {
 		if last := o.recorded.LastCommand; !c.Answered() && (next == nil || last != nil && last.UID == c.UID) {

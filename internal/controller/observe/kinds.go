@@ -42,6 +42,13 @@ var (
 	replicaSetKind   = caches.Kind{GroupVersionKind: appsv1.SchemeGroupVersion.WithKind("ReplicaSet"), MetadataOnly: true, Keys: controlledBy}
 	// A release in place needs their templates and their counts too.
 	wholeReplicaSetKind = caches.Kind{GroupVersionKind: replicaSetKind.GroupVersionKind, Keys: controlledBy}
+	PolicyKind          = caches.Kind{GroupVersionKind: serin.GroupVersion.WithKind("CanaryPolicy"), Keys: func(client.Object) []string { return []string{everyPolicy} }}
+	groupKind           = caches.Kind{GroupVersionKind: serin.GroupVersion.WithKind("CanaryGroup"), Keys: whole(memberKeys)}
+	overrideKind        = caches.Kind{GroupVersionKind: serin.GroupVersion.WithKind("CanaryOverride"), Keys: whole(commandKeys)}
+	// OptionalKinds are those that a controller goes without, if the cluster lacks them or its role does not let it read them.
+	OptionalKinds = []caches.Kind{PolicyKind, groupKind, overrideKind}
+	// Only the pods of StatefulSets are cached.
+	PodKind = caches.Kind{GroupVersionKind: workload.PodKind, Keys: controlledBy}
 
 	WatchedKinds = []caches.Kind{
 		CanaryKind, TemplateKind, AlertProviderKind, CommandKind, deploymentKind, autoscalerKind, SnapshotKind, serviceKind,
@@ -61,6 +68,19 @@ func whole(keys func(*unstructured.Unstructured) []string) func(client.Object) [
 func commandKeys(command *unstructured.Unstructured) []string {
 	canary, _, _ := unstructured.NestedString(command.Object, "spec", "canary")
 	return []string{canary}
+}
+
+// everyPolicy is the one key of them all, as any may come to select a Canary.
+const everyPolicy = "all"
+
+func memberKeys(group *unstructured.Unstructured) []string {
+	var spec serin.CanaryGroupSpec
+	_ = DecodeField(group, "spec", &spec) // the schema has checked it
+	var keys []string
+	for _, member := range spec.Members {
+		keys = append(keys, member.Name)
+	}
+	return keys
 }
 
 // podKeys are the labels of a workload's pods, and the configs that they read.

@@ -48,7 +48,7 @@ func (o *observation) reviewMode(ctx context.Context, previous *flagger.CanarySp
 	if spec.InPlace() && release.LeftByFlagger(status) {
 		findings.Refuse(path, "cannot be InPlace until the app is taken over from Flagger; remove it, and add it again afterwards")
 	}
-	if previous == nil || status.Stable == nil {
+	if previous == nil || status.Stable == nil || previous.TargetRef.Kind != spec.TargetRef.Kind && o.Canary.DeletionTimestamp == nil {
 		return false, nil
 	}
 	differs, begun := previous.InPlace() != spec.InPlace(), status.Phase == flagger.PhaseTerminating

@@ -24,6 +24,7 @@ import (
 	"serin.dev/serin/internal/controller/caches"
 	"serin.dev/serin/internal/desired"
 	"serin.dev/serin/internal/notify"
+	"serin.dev/serin/internal/policy"
 	"serin.dev/serin/internal/release"
 	"serin.dev/serin/internal/router"
 	"serin.dev/serin/internal/workload"
@@ -58,13 +59,15 @@ type Observer struct {
 	TryAsAnother func(ctx context.Context, stored, wanted *unstructured.Unstructured) (*unstructured.Unstructured, error)
 	// WithoutCommands is for a cluster that may lack their CRD.
 	WithoutCommands bool
+	// Forbidden are those of the OptionalKinds that the controller's role does not let it read.
+	Forbidden sets.Set[schema.GroupVersionKind]
 
-	fingerprints *lru.Cache
+	fingerprints, templates *lru.Cache
 }
 
 // New returns an Observer that is ready for use.
 func New(settings Observer) *Observer {
-	settings.fingerprints = lru.New(rememberedFingerprints)
+	settings.fingerprints, settings.templates = lru.New(rememberedFingerprints), lru.New(rememberedTemplates)
 	switch {
 	case settings.NoCrossNamespaceRefs:
 		settings.Objects.OtherNamespaces = "is in another namespace, which -no-cross-namespace-refs forbids"
@@ -96,11 +99,13 @@ type observation struct {
 	read caches.Reader
 	now  time.Time
 	// One of these is World.Sides, unless the target is Knative's.
-	copied   desired.Copied
-	inPlace  desired.InPlace
-	seen     release.Observed
-	recorded flagger.CanaryStatus
-	consul   *consul.Local
+	copied      desired.Copied
+	inPlace     desired.InPlace
+	partitioned desired.Partitioned
+	seen        release.Observed
+	recorded    flagger.CanaryStatus
+	policies    policy.Selection
+	consul      *consul.Local
 	// abandoned is true if the Canary counts as deleted because the controller's own namespace is.
 	abandoned bool
 	// refusal says why the stored spec is not the one in force.
@@ -226,6 +231,8 @@ func (o *observation) readAll(ctx context.Context) error {
 		}
 	}
 	o.failedReads = errors.Join(o.failedReads, o.observeUnreferenced(bounded)) // no release waits for pruning
+	o.observeCalendar()
+	o.observeGroup(bounded)
 	primary, canary := o.Sides.PodSelectors(&o.World)
 	o.seen.Primary.PodSelector, o.seen.Target.PodSelector = labels.Set(primary).String(), labels.Set(canary).String()
 	o.seen.Vacated = o.seen.ChangingMode && o.vacated()
@@ -276,4 +283,19 @@ func (o *observation) tryKinds(ctx context.Context, kinds ...caches.Kind) (bool,
 		return false, nil
 	}
 	return err == nil, err
+}
+
+// getOptional finds no objects of a kind that is not installed or not the controller's to read. Any other trouble is an error.
+func (o *observation) getOptional(ctx context.Context, read caches.Reader, kind caches.Kind, key string) ([]*unstructured.Unstructured, error) {
+	if o.from.Forbidden.Has(kind.GroupVersionKind) {
+		return nil, nil
+	}
+	err := o.from.Cache.Require(ctx, kind)
+	if unavailable, is := errors.AsType[*caches.UnavailableError](err); is && unavailable.NotServed {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return read.GetAll(ctx, kind, key)
 }

@@ -5,17 +5,20 @@ import (
 	"maps"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
+	"serin.dev/serin/internal/controller/caches"
 	"serin.dev/serin/internal/workload"
 )
 
 // findServicesToPin finds the user's Services through which a canary would get traffic that no weight gives it.
 func (o *observation) findServicesToPin(ctx context.Context) error {
 	pinned, err := o.read.GetAll(ctx, serviceKind, editedForKey(o.Canary.Name))
-	if o.inPlace.Services = pinned; err != nil {
+	if o.UserServices = pinned; err != nil {
 		return err
 	}
 	for _, pod := range o.canaryLabels() {
@@ -50,16 +53,23 @@ func (o *observation) considerPinning(ctx context.Context, service *unstructured
 	selector, _, _ := unstructured.NestedStringMap(service.Object, "spec", "selector")
 	known := func(other *unstructured.Unstructured) bool { return other.GetUID() == service.GetUID() }
 	// A Service that names the canary's label is meant for its pods.
-	if !selects(selector, pod) || selector[workload.CanaryPodLabel] != "" || o.Owns(service) || slices.ContainsFunc(o.inPlace.Services, known) {
+	if !selects(selector, pod) || selector[workload.CanaryPodLabel] != "" || o.Owns(service) || slices.ContainsFunc(o.UserServices, known) {
+		return nil
+	}
+	if o.givesPodsNames(service) {
+		if service.GetName() == o.Canary.Spec.ServiceName() && o.Canary.Status.UserRoutes {
+			o.warnings = append(o.warnings, flagger.Findingf("ServiceKeepsAllPods",
+				"Service %s has to keep all pods, so the canary also gets a share of its traffic by their number; send your routes to a second Service, and name that in spec.service.name", service.GetName()))
+		}
 		return nil
 	}
 	other, err := o.otherWorkloadOf(ctx, selector)
 	if other == "" {
-		o.inPlace.Services = append(o.inPlace.Services, service)
+		o.UserServices = append(o.UserServices, service)
 		return err
 	}
 	// Pinned, it would lose that workload's pods.
-	shared := flagger.Findingf("ServiceShared", "Service %s also selects the pods of Deployment %s, so it cannot be kept from sending requests to a canary; give it a selector of its own",
+	shared := flagger.Findingf("ServiceShared", "Service %s also selects the pods of %s, so it cannot be kept from sending requests to a canary; give it a selector of its own",
 		service.GetName(), other)
 	switch {
 	case service.GetName() == o.Canary.Spec.ServiceName() && !slices.Contains(o.obstacles, shared):
@@ -70,15 +80,33 @@ func (o *observation) considerPinning(ctx context.Context, service *unstructured
 	return nil
 }
 
-// otherWorkloadOf names a Deployment, besides the two sides, whose pods a selector selects.
+// givesPodsNames reports a Service through which a StatefulSet's pods find each other.
+func (o *observation) givesPodsNames(service *unstructured.Unstructured) bool {
+	address, _, _ := unstructured.NestedString(service.Object, "spec", "clusterIP")
+	return o.Canary.Spec.Partitioned() && o.Target != nil && (address == corev1.ClusterIPNone || service.GetName() == o.Target.Set.Service)
+}
+
+// otherWorkloadOf names a workload, besides the two sides, whose pods a selector selects.
 func (o *observation) otherWorkloadOf(ctx context.Context, selector map[string]string) (string, error) {
-	sharing, err := o.sharingRarestLabel(ctx, selector)
-	for _, other := range sharing {
-		if name := other.GetName(); name != o.Canary.Spec.PrimaryName() && name != o.Canary.Spec.CanaryName() && selects(selector, workload.TemplateOf(other).Labels()) {
-			return name, nil
+	spec := &o.Canary.Spec
+	for _, each := range []schema.GroupVersionKind{workload.DeploymentKind, workload.StatefulSetKind, workload.DaemonSetKind} {
+		kind := caches.Kind{GroupVersionKind: each, Keys: deploymentKind.Keys}
+		visible, err := o.tryKinds(ctx, kind)
+		var sharing []*unstructured.Unstructured
+		if visible {
+			sharing, err = o.sharingRarestLabel(ctx, kind, selector)
+		}
+		if err != nil {
+			return "", err
+		}
+		for _, other := range sharing {
+			isSide := each.Kind == spec.TargetRef.Kind && (other.GetName() == spec.PrimaryName() || other.GetName() == spec.CanaryName())
+			if !isSide && selects(selector, workload.TemplateOf(other).Labels()) {
+				return each.Kind + " " + other.GetName(), nil
+			}
 		}
 	}
-	return "", err
+	return "", nil
 }
 
 func selects(selector, pod map[string]string) bool {

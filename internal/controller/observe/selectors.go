@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"serin.dev/serin/internal/controller/caches"
 	"serin.dev/serin/internal/workload"
 )
 
@@ -20,7 +21,7 @@ func (o *observation) chooseCanarySelector(ctx context.Context) error {
 	if !o.Target.Kind.RunsPods {
 		return nil
 	}
-	sharing, err := o.sharingRarestLabel(ctx, o.Target.Selector)
+	sharing, err := o.sharingRarestLabel(ctx, o.targetKind(), o.Target.Selector)
 	at := slices.IndexFunc(sharing, o.overlapsTarget)
 	if err != nil || at < 0 {
 		return err
@@ -37,17 +38,17 @@ func (o *observation) chooseCanarySelector(ctx context.Context) error {
 
 // sharingRarestLabel includes every workload whose pods a selector selects, as such a one has all of its labels.
 // Another label, such as a chart's name, may be shared by the whole namespace.
-func (o *observation) sharingRarestLabel(ctx context.Context, selector map[string]string) ([]*unstructured.Unstructured, error) {
+func (o *observation) sharingRarestLabel(ctx context.Context, kind caches.Kind, selector map[string]string) ([]*unstructured.Unstructured, error) {
 	var keys []string
 	for key, value := range selector {
 		keys = append(keys, podLabelKey(key, value))
 	}
 	others := o.read.AllowStale()
-	rarest, err := others.Rarest(ctx, o.targetKind(), keys)
+	rarest, err := others.Rarest(ctx, kind, keys)
 	if err != nil {
 		return nil, err
 	}
-	return others.GetAll(ctx, o.targetKind(), rarest)
+	return others.GetAll(ctx, kind, rarest)
 }
 
 func (o *observation) overlapsTarget(other *unstructured.Unstructured) bool {

@@ -36,6 +36,7 @@ func (o *observation) accept(ctx context.Context, abandonedAt *metav1.Time) erro
 	if err != nil {
 		return err
 	}
+	findings.Add(o.applyPolicies(ctx))
 	if err := o.completeService(ctx, previous, &findings); err != nil {
 		o.refuseForNow(&findings, "service", err)
 	}
@@ -87,6 +88,8 @@ func (o *observation) chooseSides() {
 	switch spec := &o.Canary.Spec; {
 	case spec.TargetsKnative():
 		o.Sides = desired.Knative{}
+	case spec.Partitioned():
+		o.Sides = &o.partitioned
 	case spec.InPlace():
 		o.Sides = &o.inPlace
 	default:
@@ -180,6 +183,9 @@ func (o *observation) routesLeftBehind() []flagger.FormerRoute {
 }
 
 func (o *observation) noteFindings(findings flagger.Findings) {
+	if policies := o.Canary.Status.Policy; policies != nil {
+		findings.Attribute(policies.Origins)
+	}
 	condition := flagger.Condition{Type: flagger.ConditionAccepted, Status: metav1.ConditionTrue, Reason: "Accepted"}
 	switch {
 	case findings.Refused():

@@ -51,7 +51,7 @@ func (Router) Review(spec *flagger.CanarySpec) flagger.Findings {
 	if a.StepWeightPromotion != 0 {
 		findings.Refuse(router.AnalysisPath("stepWeightPromotion"), "would stop pods that still have requests, with service.splitByReplicas; remove it")
 	}
-	if path := weightAboveSplit(a); path != nil {
+	if path := weightAboveSplit(a); path != nil && !spec.Partitioned() {
 		findings.Refuse(path, "gives a weight between %d and 100, which takes over nine canary pods for each of the primary's; use %[1]d at most, or 100", highestSplit)
 	}
 	return findings
