@@ -2,6 +2,7 @@ package charts_test
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -43,6 +44,7 @@ func TestThePolicyAndTheWebhookHoldTheSamePushes(t *testing.T) {
 				c.serveWebhook("webhook-serin")
 			}
 			c.expectPushesHeld(hold)
+			c.expectStatefulSetsHeld(hold)
 		})
 	}
 }
@@ -104,4 +106,40 @@ func (c cluster) expectPushesHeld(namespace string) {
 		return err != nil && strings.Contains(err.Error(), "serin promote --full")
 	})
 	after("Serin's resume", "paused false, held by web, asked for ")(patchAs("serin", resume))
+}
+
+const statefulSet = `{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}, spec: {updateStrategy: {type: %s}, selector: {matchLabels: {app: db}},
+  template: {metadata: {labels: {app: db}}, spec: {containers: [{name: app, image: "app:%s"}]}}}}`
+
+func (c cluster) expectStatefulSetsHeld(namespace string) {
+	ctx, sets := c.t.Context(), c.lab.Client.AppsV1().StatefulSets(namespace)
+	replace := func(strategy, tag string) (*appsv1.StatefulSet, error) {
+		var object appsv1.StatefulSet
+		must(c.t, yaml.Unmarshal(fmt.Appendf(nil, statefulSet, strategy, tag), &object))
+		return sets.Update(ctx, &object, metav1.UpdateOptions{})
+	}
+	patchAs := func(manager, patch string) (*appsv1.StatefulSet, error) {
+		return sets.Patch(ctx, "db", types.MergePatchType, []byte(patch), metav1.PatchOptions{FieldManager: manager})
+	}
+	after := func(what string, partition int32) func(*appsv1.StatefulSet, error) {
+		return func(s *appsv1.StatefulSet, err error) {
+			c.t.Helper()
+			must(c.t, err)
+			if update := s.Spec.UpdateStrategy.RollingUpdate; update == nil || *update.Partition != partition || s.Labels["serin.dev/held-by"] != "db" {
+				c.t.Errorf("after %s: %v with the labels %v; want the partition %d", what, update, s.Labels, partition)
+			}
+		}
+	}
+	const setPartition = `{"spec": {"updateStrategy": {"rollingUpdate": {"partition": %d}}}}`
+	c.kubectl(fmt.Sprintf(statefulSet, "RollingUpdate", "v1"), "create", "-n", namespace, "-f", "-")
+	c.kubectl("", "label", "-n", namespace, "statefulset/db", "serin.dev/held-by=db")
+
+	after("a push", math.MaxInt32)(replace("RollingUpdate", "v2"))
+	after("Serin's step", 2)(patchAs("serin", fmt.Sprintf(setPartition, 2)))
+	after("a sync of partition: 0", 2)(patchAs("gitops", fmt.Sprintf(setPartition, 0)))
+	after("the same push again", 2)(replace("RollingUpdate", "v2"))
+	after("a push in mid-step", math.MaxInt32)(replace("RollingUpdate", "v3"))
+	if _, err := replace("OnDelete", "v3"); err == nil || !strings.Contains(err.Error(), "needs the update strategy RollingUpdate") {
+		c.t.Errorf("a change to OnDelete was answered with %v", err)
+	}
 }

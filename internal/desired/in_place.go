@@ -137,7 +137,9 @@ func (s *InPlace) writeCanary(p *planner, st standing, selectors []int, stored m
 // to run. To roll to any other, it has that one's template for as long as the rollout takes.
 func (s *InPlace) writeTarget(p *planner, st standing, selectors []int, stored map[string][]int) {
 	asked, wanted := p.OfTarget, p.want.Primary.Revision
-	state := workload.HoldState{Holder: p.Canary.Name, Template: asked.Template, Held: asked.ID != wanted || !st.settled && st.frozen}
+	// A resume makes the target look unsettled for a moment, so one that is frozen is never resumed.
+	stopped := st.frozen && (!st.settled || workload.IsHeld(p.Target.Object))
+	state := workload.HoldState{Holder: p.Canary.Name, Template: asked.Template, Held: asked.ID != wanted || stopped}
 	switch {
 	case wanted == "":
 		p.letTargetGo(asked, "paused", "roll it out with kubectl rollout resume")

@@ -18,7 +18,7 @@ func (w *world) answer() {
 		case q.Topic == release.TopicChecks:
 			answer.Measurements, w.laws.unwatchedSince = w.measure(), w.now
 		case q.Topic == release.TopicPods:
-			answer.Pods = release.PodReport{Canary: w.target.crashes(), Primary: w.primary.crashes(), Problem: w.podsProblem}
+			answer.Pods = release.PodReport{Canary: w.canaryPods().crashes(), Primary: w.primary.crashes(), Problem: w.podsProblem}
 		case q.Topic == release.TopicComparison:
 			answer.Readings = w.count(w.status().Comparison.Results)
 		case q.Topic == release.TopicGlance:

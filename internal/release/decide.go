@@ -88,7 +88,7 @@ type machine struct {
 
 	// exact is the target's revision down to the last byte. Target.Revision may be the one that it counts as.
 	exact flagger.Revision
-	// lastHold is the one that status had.
+	// lastHold is the one that people have been told of.
 	lastHold *flagger.Hold
 	// onTheClock is set once this decision waits for something that has a deadline.
 	onTheClock bool

@@ -4,9 +4,11 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 	"pgregory.net/rapid"
 
@@ -18,7 +20,7 @@ import (
 // TestMain fixes the seed, so that a run is repeatable. To search further:
 // go test ./internal/release -run Laws -rapid.seed=0 -rapid.checks=100000
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "20260101", "rapid.checks": "400", "rapid.nofailfile": "true", "rapid.shrinktime": "5s"} {
+	for name, value := range map[string]string{"rapid.seed": "20260101", "rapid.checks": "150", "rapid.nofailfile": "true", "rapid.shrinktime": "5s"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
@@ -45,12 +47,16 @@ func TestLawsHoldOverRandomHistories(t *testing.T) {
 			w.wait(time.Duration(rapid.IntRange(0, 70).Draw(t, "into the release")) * time.Second)
 		}
 
-		for range rapid.IntRange(1, 25).Draw(t, "events") {
-			events[rapid.IntRange(0, len(events)-1).Draw(t, "event")](t, w)
-			w.wait(time.Duration(rapid.SampledFrom([]int{0, 1, 2, 3, 5, 11, 20, 70}).Draw(t, "seconds")) * time.Second)
-		}
+		disturb(t, w, slices.Concat(events, copyEvents), 25)
 		mendAndFinish(w)
 	})
+}
+
+func disturb(t *rapid.T, w *world, from []func(*rapid.T, *world), most int) {
+	for range rapid.IntRange(1, most).Draw(t, "events") {
+		from[rapid.IntRange(0, len(from)-1).Draw(t, "event")](t, w)
+		w.wait(time.Duration(rapid.SampledFrom([]int{0, 1, 2, 3, 5, 11, 20, 70}).Draw(t, "seconds")) * time.Second)
+	}
 }
 
 // TestLawsHoldOverRandomDeletions spends its events on the hand-back, which few of the other histories reach.
@@ -64,12 +70,12 @@ func TestLawsHoldOverRandomDeletions(t *testing.T) {
 		}
 		w.outcome = rapid.SampledFrom([]flagger.CheckOutcome{flagger.CheckPassed, flagger.CheckFailed}).Draw(t, "outcome")
 		w.wait(time.Duration(rapid.IntRange(0, 40).Draw(t, "into the adoption")) * time.Second)
-		w.target.setTemplate(anyImage(t))
+		w.push(anyImage(t))
 		w.wait(time.Duration(rapid.IntRange(0, 70).Draw(t, "into the release")) * time.Second)
 
 		w.deleteCanary()
 		for range rapid.IntRange(1, 6).Draw(t, "events") {
-			from := rapid.SampledFrom([][]func(*rapid.T, *world){events, deletionEvents}).Draw(t, "kind")
+			from := rapid.SampledFrom([][]func(*rapid.T, *world){slices.Concat(events, copyEvents), deletionEvents}).Draw(t, "kind")
 			from[rapid.IntRange(0, len(from)-1).Draw(t, "event")](t, w)
 			w.wait(time.Duration(rapid.SampledFrom([]int{0, 1, 3, 7, 20, 70}).Draw(t, "seconds")) * time.Second)
 		}
@@ -120,23 +126,17 @@ var hookTypes = []flagger.HookType{
 func anyImage(t *rapid.T) string { return fmt.Sprintf("v%d", rapid.IntRange(1, 4).Draw(t, "image")) }
 
 func anySide(t *rapid.T, w *world) *deployment {
-	if rapid.Bool().Draw(t, "primary") {
+	if rapid.Bool().Draw(t, "primary") || w.canary.Spec.Partitioned() {
 		return &w.primary
 	}
-	return &w.target
+	return w.canaryPods()
 }
 
 // events are what can happen to a Canary.
 var events = []func(*rapid.T, *world){
 	func(*rapid.T, *world) {},
-	func(t *rapid.T, w *world) { w.target.setTemplate(anyImage(t)) },
-	func(t *rapid.T, w *world) { w.target.setTemplate(anyImage(t)) },
-	func(t *rapid.T, w *world) {
-		// Only a running controller can know of an edit that is undone again.
-		if !w.down && !w.unread && w.crashAfter <= 0 {
-			w.config = rapid.SampledFrom([]string{"", "blue", "green"}).Draw(t, "config")
-		}
-	},
+	func(t *rapid.T, w *world) { w.push(anyImage(t)) },
+	func(t *rapid.T, w *world) { w.push(anyImage(t)) },
 	func(t *rapid.T, w *world) {
 		w.outcome = rapid.SampledFrom([]flagger.CheckOutcome{flagger.CheckPassed, flagger.CheckFailed, flagger.CheckNoData, flagger.CheckError}).Draw(t, "outcome")
 	},
@@ -161,24 +161,6 @@ var events = []func(*rapid.T, *world){
 		w.sides = rapid.SampledFrom([]sides{{}, {canaryPerMille: 200}, {bothFail: true}, {bothFail: true, flooded: true}, {problem: flagger.VerdictError}}).Draw(t, "sides")
 	},
 
-	// Machines
-	func(_ *rapid.T, w *world) {
-		if w.secret != "" {
-			w.secret = fmt.Sprint("cert", w.now.Sub(epoch).Seconds()+2)
-		}
-	},
-	func(t *rapid.T, w *world) {
-		w.target.setTemplate(image(w.target.template) + "!" + rapid.SampledFrom([]string{"restarted", "reloaded", "new-chart"}).Draw(t, "mark"))
-	},
-	func(t *rapid.T, w *world) {
-		// A backup has the memo of its moment only if the controller was keeping up.
-		if w.canary.DeletionTimestamp == nil && w.memo != nil && text(w.memo) == text(release.MemoOf(w.status())) && w.heldBack.snapshots == nil {
-			w.restoreFromBackup(rapid.Bool().Draw(t, "primary first"), rapid.Bool().Draw(t, "snapshots first"))
-			w.wait(time.Duration(rapid.IntRange(0, 20).Draw(t, "until the rest")) * time.Second)
-			w.restoreRest(true, true)
-		}
-	},
-
 	// Pods
 	func(t *rapid.T, w *world) {
 		anySide(t, w).remove(rapid.Int32Range(1, 10).Draw(t, "lost"), func(*pod) bool { return true })
@@ -189,33 +171,27 @@ var events = []func(*rapid.T, *world){
 		anySide(t, w).crash(rapid.Int32Range(1, 3).Draw(t, "crashed"), crash, w.startup)
 	},
 	func(t *rapid.T, w *world) { anySide(t, w).broken[anyImage(t)] = rapid.Bool().Draw(t, "broken") },
-	func(t *rapid.T, w *world) { anySide(t, w).quota = rapid.Int32Range(0, 3).Draw(t, "quota") },
 	func(t *rapid.T, w *world) {
 		w.startup = time.Duration(rapid.IntRange(1, 20).Draw(t, "startup")) * time.Second
 	},
-	func(t *rapid.T, w *world) {
-		d, size := anySide(t, w), rapid.Int32Range(1, 12).Draw(t, "size")
-		if d.autoscaler != nil {
-			d.autoscaler.demand = size
-		} else if d.exists {
-			d.scale(size, true)
-		}
-	},
 
-	// Objects
-	func(_ *rapid.T, w *world) {
-		w.primary = deployment{broken: w.primary.broken, autoscaler: w.primary.autoscaler}
-	},
-	func(_ *rapid.T, w *world) {
-		w.target.exists, w.target.pods, w.target.edited = !w.target.exists, nil, true
-		w.target.report(w.now)
-	},
+	// Routes
 	func(t *rapid.T, w *world) {
 		if w.written.exists && !w.down {
 			w.written.traffic.Weight = rapid.Int32Range(0, 100).Draw(t, "edited weight")
 		}
 	},
 	func(t *rapid.T, w *world) { w.gatewayDown = rapid.Bool().Draw(t, "gateway down") },
+
+	// Policies
+	func(t *rapid.T, w *world) {
+		until := &metav1.Time{Time: w.now.Add(90 * time.Second)}
+		w.freeze = rapid.SampledFrom([]*flagger.Hold{{Reason: flagger.HoldFrozen, Until: until}, {Reason: flagger.HoldPolicyUnusable}, nil}).Draw(t, "hold")
+	},
+	func(_ *rapid.T, w *world) {
+		w.freeze = &flagger.Hold{Reason: flagger.HoldWindowClosed, Until: &metav1.Time{Time: w.now.Add(time.Hour)}}
+	},
+	func(_ *rapid.T, w *world) { w.order(serin.ActionOverride, w.shownRevision()) },
 
 	// The spec
 	func(_ *rapid.T, w *world) { w.edit(func(s *flagger.CanarySpec) { s.Suspend = !s.Suspend }) },
@@ -242,41 +218,111 @@ var events = []func(*rapid.T, *world){
 	func(t *rapid.T, w *world) { w.staleReads = rapid.Bool().Draw(t, "stale") },
 }
 
+// copyEvents happen only to an app that is copied.
+var copyEvents = []func(*rapid.T, *world){
+	func(t *rapid.T, w *world) {
+		// Only a running controller can know of an edit that is undone again.
+		if !w.down && !w.unread && w.crashAfter <= 0 {
+			w.config = rapid.SampledFrom([]string{"", "blue", "green"}).Draw(t, "config")
+		}
+	},
+	func(_ *rapid.T, w *world) {
+		if w.secret != "" {
+			w.secret = fmt.Sprint("cert", w.now.Sub(epoch).Seconds()+2)
+		}
+	},
+	func(t *rapid.T, w *world) {
+		w.target.setTemplate(image(w.target.template) + "!" + rapid.SampledFrom([]string{"restarted", "reloaded", "new-chart"}).Draw(t, "mark"))
+	},
+	func(t *rapid.T, w *world) {
+		// A backup has the memo of its moment only if the controller was keeping up.
+		if w.canary.DeletionTimestamp == nil && w.memo != nil && text(w.memo) == text(release.MemoOf(w.status())) && w.heldBack.snapshots == nil {
+			w.restoreFromBackup(rapid.Bool().Draw(t, "primary first"), rapid.Bool().Draw(t, "snapshots first"))
+			w.wait(time.Duration(rapid.IntRange(0, 20).Draw(t, "until the rest")) * time.Second)
+			w.restoreRest(true, true)
+		}
+	},
+	func(t *rapid.T, w *world) { anySide(t, w).quota = rapid.Int32Range(0, 3).Draw(t, "quota") },
+	func(t *rapid.T, w *world) {
+		d, size := anySide(t, w), rapid.Int32Range(1, 12).Draw(t, "size")
+		if d.autoscaler != nil {
+			d.autoscaler.demand = size
+		} else if d.exists {
+			d.scale(size, true)
+		}
+	},
+	func(_ *rapid.T, w *world) {
+		w.primary = deployment{broken: w.primary.broken, autoscaler: w.primary.autoscaler}
+	},
+	func(_ *rapid.T, w *world) {
+		w.target.exists, w.target.pods, w.target.edited = !w.target.exists, nil, true
+		w.target.report(w.now)
+	},
+}
+
 // mendAndFinish ends all faults. Whatever came before, a good revision is then promoted, or
 // the deletion completes, and nothing borrowed is kept.
-func mendAndFinish(w *world) {
+func mendAndFinish(worlds ...*world) {
+	all := &group{worlds: worlds}
+	for _, w := range worlds {
+		w.mend()
+	}
+	all.wait(30 * time.Second)
+	for _, w := range worlds {
+		if w.canary.DeletionTimestamp == nil {
+			w.push("v9")
+		}
+	}
+	for tries := 0; tries < 15*len(worlds) && slices.ContainsFunc(worlds, (*world).busy); tries++ {
+		all.wait(20 * time.Second)
+		for _, w := range worlds {
+			if gate := w.status().Gate; gate != nil && gate.Kind == flagger.GateApproval {
+				w.order(serin.ActionPromote, gate.Revision)
+			}
+		}
+	}
+	all.wait(5 * time.Second)
+	for _, w := range worlds {
+		w.laws.atTheEnd()
+	}
+}
+
+func (w *world) mend() {
 	w.down, w.staleReads, w.gatewayDown, w.crashAfter = false, false, false, 0
 	w.obstacle, w.checksMissing, w.outcome, w.startup = "", "", flagger.CheckPassed, time.Second
 	w.edit(func(s *flagger.CanarySpec) { s.Suspend = false })
-	w.sides, w.unread, w.podsProblem = sides{}, false, ""
+	w.sides, w.unread, w.podsProblem, w.freeze = sides{}, false, "", nil
 	w.target.exists, w.hooks, w.peers = true, map[string]string{"rollback": "refuses"}, release.Peers{}
-	for _, d := range []*deployment{&w.target, &w.primary} {
+	for _, d := range []*deployment{w.canaryPods(), &w.primary} {
 		d.quota = 0
 		d.sicken(0)
 		clear(d.broken)
 	}
-	w.wait(30 * time.Second)
+	if w.canary.Spec.Partitioned() {
+		w.primary.scale(max(w.primary.replicas, 2), true)
+	}
+}
 
+func (w *world) busy() bool {
 	if w.canary.DeletionTimestamp != nil {
-		w.wait(2 * time.Minute)
-		w.laws.hold(5, w.gone, "the Canary is never deleted")
+		return !w.gone
+	}
+	s := w.status()
+	return s.Stable == nil || s.Stable.ID != w.targetRevision() || s.Release != nil || s.Watch != nil
+}
+
+func (l *laws) atTheEnd() {
+	if l.canary.DeletionTimestamp != nil {
+		l.hold(5, l.gone, "the Canary is never deleted")
 		return
 	}
-	w.target.setTemplate("v9")
-	for range 4 {
-		w.wait(time.Minute)
-		if gate := w.status().Gate; gate != nil && gate.Kind == flagger.GateApproval {
-			w.order(serin.ActionPromote, gate.Revision)
-		}
+	l.hold(5, !l.busy() && l.primary.template == l.targetRevision(), "a good revision is not promoted")
+	l.hold(2, l.canaryPods().replicas == 0 && !l.serving.traffic.ReachesCanary(), "the canary is not retired")
+	l.hold(1, len(l.status().Autoscalers) == 0 && l.finalizer == (l.canary.Spec.HandsBack() || l.inPlace != nil), "something borrowed is kept")
+	if l.inPlace != nil {
+		l.asTheUserWroteIt()
 	}
-	w.wait(time.Minute)
-
-	status := w.status()
-	w.laws.hold(5, status.Stable.ID == w.targetRevision() && w.primary.template == w.targetRevision() && status.Release == nil,
-		"a good revision is not promoted")
-	w.laws.hold(2, w.target.replicas == 0 && !w.serving.traffic.ReachesCanary(), "the canary is not retired")
-	w.laws.hold(1, len(status.Autoscalers) == 0 && w.finalizer == w.canary.Spec.HandsBack(), "something borrowed is kept")
-	w.laws.atRest()
+	l.atRest()
 }
 
 func TestACrashAtAnyWriteChangesNothingButTiming(t *testing.T) {

@@ -33,6 +33,7 @@ func (m *machine) heldByPolicy() *waiting {
 		m.wakeAt = m.now // it has ended since it was observed
 	}
 	if m.status.Hold = hold.DeepCopy(); m.lastHold == nil || m.lastHold.Message != hold.Message {
+		m.lastHold = hold
 		m.warn(string(hold.Reason), "Holding revision %s%s.", m.revisionAtHand(), untilAndWhy(hold))
 	}
 	return say("Held%s.", untilAndWhy(hold))

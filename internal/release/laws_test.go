@@ -30,6 +30,8 @@ type laws struct {
 	// unwatchedSince is when the canary last had no traffic, a check, or a reason to have none.
 	unwatchedSince time.Time
 
+	// stoodIn is set from when a canary stands in, in place, until the Services are put right.
+	stoodIn bool
 	// restored is set once the status has been lost.
 	restored bool
 	// barred is the image that a person has aborted, until a person says otherwise.
@@ -71,21 +73,26 @@ func (l *laws) ofDecision(in release.Input, d release.Decision) {
 
 	l.hold(4, reflect.DeepEqual(before, l.status()), "Decide changed its input")
 	l.hold(8, after.Message != "", "status does not say what it is waiting for")
-	l.ofHandBack(in, after)
+	l.ofHold(in, d)
+	inPlace, partitioned := in.Canary.Spec.InPlace(), in.Canary.Spec.Partitioned()
+	if !inPlace {
+		l.ofHandBack(in, after)
+	}
 
 	if !deleting && !seen.Unread {
 		l.hold(1, seen.Target.Ready > 0 || !reaches(after), "a canary with no ready pod keeps traffic")
 		l.ofCapacity(in, after)
 	}
-	if weightOf(after) < weightOf(before) && seen.Target.Ready > 0 && !after.Route.HandedBack {
+	joinsPrimary := partitioned && (after.Partition == nil || seen.Primary.Replicas == 0)
+	if weightOf(after) < weightOf(before) && seen.Target.Ready > 0 && !after.Route.HandedBack && !joinsPrimary {
 		l.hold(1, seen.Primary.Ready > 0, "traffic goes to a primary with no ready pod")
 	}
-	if !seen.Unread && after.Release != nil && reaches(after) && before.Release != nil && before.Release.Number == after.Release.Number {
+	if !inPlace && !seen.Unread && after.Release != nil && reaches(after) && before.Release != nil && before.Release.Number == after.Release.Number {
 		l.hold(1, d.Want.Primary.Replicas >= l.baseline && d.Want.Primary.Floor >= l.baseline,
 			"the primary is not kept at %d pods: %+v", l.baseline, d.Want.Primary)
 	}
 
-	if reaches(before) && seen.Target.Ready > 0 && (!deleting || in.Canary.Spec.HandsBack()) && after.Phase != flagger.PhaseTerminated {
+	if !inPlace && reaches(before) && seen.Target.Ready > 0 && (!deleting || in.Canary.Spec.HandsBack()) && after.Phase != flagger.PhaseTerminated {
 		needed := min((l.baseline*weightOf(before)+99)/100, seen.Target.Replicas, max(after.PrimaryReplicas, 1))
 		l.hold(2, d.Want.Target.Floor >= needed, "an autoscaler may take pods that still have traffic")
 	}
@@ -106,7 +113,7 @@ func (l *laws) ofDecision(in release.Input, d release.Decision) {
 			return !answered && !strings.Contains(q.Key, "/watch/")
 		})
 		overdue, windsDownAtOnce := after.Wait != nil && after.Wait.Overdue, after.Phase == flagger.PhaseFinalising
-		held := after.Release.Paused || seen.Target.Paused || seen.Primary.Paused
+		held := after.Release.Paused || after.Hold != nil || seen.Target.Paused || seen.Primary.Paused
 		l.hold(5, !d.WakeAt.IsZero() || overdue || windsDownAtOnce || outstanding || held, "a release waits with no deadline")
 	}
 
@@ -115,10 +122,44 @@ func (l *laws) ofDecision(in release.Input, d release.Decision) {
 	}
 }
 
+// movesForward reports a decision that starts a release or takes a step, and one that begins a promotion.
+func movesForward(before, after *flagger.CanaryStatus) (advances, promotes bool) {
+	if !underWay(after) || after.Release.Undo != nil || release.LeftByFlagger(before) {
+		return false, false
+	}
+	was := before.Release
+	if was == nil || was.Number != after.Release.Number {
+		was = &flagger.Release{}
+	}
+	return after.Release.Step > was.Step, was.Promotion == "" && after.Release.Promotion != ""
+}
+
+// ofHold is law 15. The other laws say that checks, aborts and renewals go on whatever holds.
+func (l *laws) ofHold(in release.Input, d release.Decision) {
+	before, after := &in.Canary.Status, &d.Status
+	if hold := after.Hold; hold != nil && hold.Until != nil && hold.Reason != flagger.HoldGroup {
+		l.hold(15, !d.WakeAt.IsZero() && !d.WakeAt.After(hold.Until.Time), "a hold does not end by itself")
+	}
+	if in.Observed.Hold == nil || !underWay(after) || after.Release.Undo != nil {
+		return
+	}
+	r := after.Release
+	change := contentsOf(r.Candidate.ID).minus(contentsOf(after.Stable.ID))
+	if byMachine := !change.Template && !change.Restarted && change.Configs == nil; byMachine || r.Override != nil {
+		return
+	}
+	advances, promotes := movesForward(before, after)
+	l.hold(15, !advances && !promotes && before.Release != nil && before.Release.Number == r.Number, "a release goes forward in a freeze")
+}
+
 // ofCapacity holds if no pod of the canary gets more than a pod of the whole primary did, or than one does now.
 func (l *laws) ofCapacity(in release.Input, after *flagger.CanaryStatus) {
 	canary, primary, weight := in.Observed.Target.Ready, in.Observed.Primary.Ready, weightOf(after)
 	if !underWay(after) || after.Release.Number != l.number || in.Observed.Primary.Recreates || in.Canary.Spec.SplitsByReplicas() || weight <= 1 {
+		return
+	}
+	if in.Canary.Spec.Partitioned() {
+		l.hold(1, weight*min(in.Observed.Primary.Replicas+in.Observed.Target.Replicas, canary+primary) <= 100*(canary+1), "%d%% stay with %d ready pods, beside %d", weight, canary, primary)
 		return
 	}
 	l.hold(1, weight*min(l.baseline, canary+primary) <= 100*canary, "%d%% stay with %d ready pods, beside %d", weight, canary, primary)
@@ -130,6 +171,11 @@ func (l *laws) ofTimePassing() {
 	s, spec := l.status(), &l.canary.Spec
 	byChoice := spec.Suspend || spec.SkipAnalysis || s.Release != nil && s.Release.Waived || len(spec.Analysis.Metrics) == 0
 	primary := l.primary.observed(l.primary.template)
+	if l.inPlace != nil {
+		l.ofServices()
+		primary = l.inPlace.seen.Primary
+		primary.Rolled = primary.Rolled && primary.Revision.ID == release.PrimaryRevision(s)
+	}
 	nowhereElse := primary.Ready == 0 || primary.Recreates && !primary.Rolled
 	if s.Route == nil || !s.Route.ReachesCanary() || byChoice || nowhereElse || l.down || l.canary.DeletionTimestamp != nil {
 		l.unwatchedSince = l.now
@@ -184,6 +230,7 @@ func (l *laws) ofVerdict(in release.Input, after *flagger.CanaryStatus) {
 func (l *laws) ofRecord(in release.Input, d release.Decision) {
 	before, after, seen := &in.Canary.Status, &d.Status, in.Observed
 	l.ofVerdict(in, after)
+	l.ofGroup(before, after)
 	if before.Route == nil && after.Stable != nil && !l.restored {
 		l.trusted = []string{after.Stable.ID}
 	}
@@ -196,7 +243,8 @@ func (l *laws) ofRecord(in release.Input, d release.Decision) {
 		return // Flagger answers for the steps so far
 	}
 	if r.Number != l.number {
-		l.hold(3, r.Candidate.ID != before.Rejected || in.Command != nil, "a rejected revision is released again unasked")
+		forAnother := release.Rejection(before) != nil && release.Rejection(before).Reason == release.ReasonGroupFailed
+		l.hold(3, r.Candidate.ID != before.Rejected || in.Command != nil || forAnother, "a rejected revision is released again unasked")
 		l.number, l.passed, l.lastPassed = r.Number, 0, false
 		if l.baseline = max(seen.Primary.Replicas, 1); !seen.Primary.Exists {
 			l.baseline = max(before.PrimaryReplicas, 1)
@@ -246,10 +294,15 @@ func (l *laws) ofRecord(in release.Input, d release.Decision) {
 		if in.Canary.Spec.SplitsByReplicas() {
 			needed = 1 // each pod takes its own share, and no more
 		}
+		inPlan := weight == r.Wanted.Weight && len(r.Wanted.Match) == 0
+		if in.Canary.Spec.Partitioned() {
+			size := seen.Primary.Replicas + seen.Target.Replicas
+			needed, inPlan = min((size*weight+99)/100, size-1), weight <= r.Wanted.Weight
+		}
 		l.hold(1, seen.Target.Ready >= needed, "%d%% go to %d ready pods, of %d needed", weight, seen.Target.Ready, needed)
 		l.hold(1, seen.Peers.Turn != release.TurnAwaited, "the canary gets traffic in another datacenter's turn")
-		l.hold(3, sameButForRenewals(seen.Target.Revision.ID, r.Candidate.ID) && seen.Target.Rolled, "traffic goes to pods that are not the candidate's")
-		l.hold(1, weight == r.Wanted.Weight && len(r.Wanted.Match) == 0 || seen.Primary.Ready == 0 && l.lastPassed,
+		l.hold(3, sameButForRenewals(seen.Target.Revision.ID, r.Candidate.ID) && (seen.Target.Rolled || in.Canary.Spec.Partitioned()), "traffic goes to pods that are not the candidate's")
+		l.hold(1, inPlan || seen.Primary.Ready == 0 && l.lastPassed,
 			"the canary gets %d%% outside its plan", weight)
 	}
 }
@@ -268,7 +321,7 @@ func (l *laws) ofPassedStep(in release.Input) {
 	}
 
 	l.hold(4, l.now.Sub(l.stepBeganAt) >= step.duration, "a step lasted %s", l.now.Sub(l.stepBeganAt))
-	for _, p := range l.target.pods {
+	for _, p := range l.canaryPods().pods {
 		l.hold(3, sameButForRenewals(p.revision, in.Canary.Status.Release.Candidate.ID) || l.staleReads, "a pod of %s was judged", p.revision)
 	}
 }

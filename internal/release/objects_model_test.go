@@ -84,7 +84,7 @@ func (w *world) side(o *unstructured.Unstructured, d *deployment) *workload.Work
 
 func (w *world) objects(seen release.Observed) *desired.World {
 	canary := w.canary.DeepCopy()
-	canary.Name, canary.UID, canary.Spec.TargetRef, canary.Spec.Service.Port = "web", "canary", targetRef, 80
+	canary.Name, canary.UID, canary.Spec.Service.Port = "web", "canary", 80
 	if w.finalizer {
 		canary.Finalizers = []string{desired.Finalizer}
 	}
@@ -102,8 +102,15 @@ func (w *world) objects(seen release.Observed) *desired.World {
 		command := serin.CanaryCommand{ObjectMeta: metav1.ObjectMeta{UID: w.commands[0].UID}}
 		objects.Commands = []desired.Command{{CanaryCommand: command, Object: object(serin.GroupVersion.WithKind("CanaryCommand"), "command", nil)}}
 	}
-	if !seen.Unread {
-		w.showRevisions(objects, sides)
+	if w.inPlace != nil {
+		objects.Sides = w.inPlace.sides()
+	}
+	if seen.Unread {
+		return objects
+	}
+	if w.showRevisions(objects, sides); w.inPlace != nil {
+		w.inPlace.show(objects, &release.Observed{})
+	} else {
 		w.showSides(objects, sides)
 	}
 	return objects
@@ -164,6 +171,9 @@ func (w *world) lookUp(key desired.Key) (*unstructured.Unstructured, bool) {
 	if key.Kind == routeKind && !reflect.DeepEqual(w.written.traffic, w.appliedTraffic) {
 		return nil, true
 	}
+	if w.inPlace != nil && key == (desired.Key{Kind: workload.ServiceKind, Name: "web"}) {
+		return w.inPlace.service, true
+	}
 	return w.applied[key], true
 }
 
@@ -181,6 +191,7 @@ func (w *world) perform(write desired.Write) bool {
 	switch {
 	case write.Verb == desired.Fail || write.Verb == desired.Wait:
 		return false
+	case w.inPlace != nil && w.inPlace.perform(write):
 	case write.Verb == desired.SetStatus:
 		w.commands = w.commands[1:]
 	case write.Verb == desired.Copy:

@@ -38,6 +38,11 @@ type pod struct {
 	sick     bool
 	// crash is its container's latest.
 	crash *release.Crash
+
+	// These are a StatefulSet's.
+	ordinal   int32
+	createdAt time.Time
+	stopping  bool
 }
 
 // autoscaler asks for demand pods, within its bounds.
@@ -60,7 +65,7 @@ func (d *deployment) scale(replicas int32, byUser bool) {
 }
 
 func (d *deployment) isReady(p *pod, now time.Time) bool {
-	return !p.sick && !d.broken[image(p.template)] && !now.Before(p.readyAt)
+	return !p.sick && !p.stopping && !d.broken[image(p.template)] && !now.Before(p.readyAt)
 }
 
 func (d *deployment) count(chosen func(*pod) bool) int32 {

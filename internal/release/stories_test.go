@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
@@ -92,6 +93,14 @@ func (s *story) show() {
 		primary += " with " + s.served
 	}
 	line := fmt.Sprintf("%-12s %6s  primary %-16s canary %s", phase, traffic, s.side(&s.primary, primary), s.side(&s.target, s.targetRevision()))
+	switch a := s.inPlace; {
+	case s.group != nil:
+		return // the members' notices tell the story
+	case a != nil && a.set != nil:
+		line = fmt.Sprintf("%-12s %6s  pods %s", phase, traffic, a.set)
+	case a != nil:
+		line = fmt.Sprintf("%-12s %6s  Service %-16s canary %s", phase, traffic, strings.Join(a.behind(a.service), " "), s.side(&a.beside, a.beside.template))
+	}
 	if line != s.last {
 		s.last = line
 		fmt.Fprintf(&s.out, "  %s  %s\n", s.clock(), line)
@@ -129,15 +138,24 @@ func (s *story) do(command string) {
 		if strings.Contains(rest, "certificate") {
 			s.mountCertificate()
 		}
+		if kind, inPlace := strings.CutPrefix(args[len(args)-1], "in-a-"); inPlace {
+			s.releaseInPlace(kind)
+		}
 		if verb == "adopted" {
-			s.wait(time.Minute)
-			s.now, s.servingSince = epoch, epoch.Add(-time.Hour)
-			s.status().Route.Since.Time = s.servingSince
-			for _, p := range s.primary.pods {
-				p.readyAt = s.servingSince
-			}
+			s.adoptLongAgo()
 		}
 		s.heard = s.listen
+	case "group": // of members such as "web", or "web:api" for one that comes after another
+		s.formGroup(args)
+	case "member":
+		s.world = s.group.worlds[slices.IndexFunc(s.group.worlds, func(w *world) bool { return w.canary.Name == args[0] })]
+	case "freeze":
+		s.freeze = &flagger.Hold{Reason: flagger.HoldFrozen, Message: "CanaryPolicy sale freezes releases", Until: &metav1.Time{Time: s.now.Add(s.duration(args[0]))}}
+	case "required":
+		s.status().Policy = &flagger.PolicyStatus{Terms: []flagger.NamedTerms{{Name: "standard"}}}
+		if err := yaml.UnmarshalStrict([]byte(rest), &s.status().Policy.Terms[0].Required); err != nil {
+			s.t.Fatal(err)
+		}
 	case "spec":
 		s.edit(func(spec *flagger.CanarySpec) {
 			if err := yaml.UnmarshalStrict([]byte(rest), spec); err != nil {
@@ -146,7 +164,7 @@ func (s *story) do(command string) {
 		})
 	case "wait":
 		for range int(s.duration(args[0]) / time.Second) {
-			s.wait(time.Second)
+			s.everyone().wait(time.Second)
 			s.show()
 		}
 	case "status":
@@ -164,7 +182,7 @@ func (s *story) do(command string) {
 			fmt.Fprintf(&s.out, "  #%d %s %s (%s)\n", r.Number, r.Revision.ID, r.Outcome, r.Reason)
 		}
 	case "push":
-		s.target.setTemplate(args[0])
+		s.push(args[0])
 	case "config":
 		s.config = rest
 	case "renew":
@@ -186,7 +204,7 @@ func (s *story) do(command string) {
 	case "clock": // back, by so much
 		s.clockError -= s.duration(args[1])
 		s.restartController()
-	case "abort", "retry", "promote", "promote-full", "pause", "resume":
+	case "abort", "retry", "promote", "promote-full", "pause", "resume", "override":
 		s.order(serin.Action(verb), args[0])
 	case "undo":
 		s.undo(args[0])
@@ -234,10 +252,46 @@ func (s *story) do(command string) {
 	case "primary":
 		s.doTo(&s.primary, args[0], args[1:])
 	case "canary":
-		s.doTo(&s.target, args[0], args[1:])
+		s.doTo(s.canaryPods(), args[0], args[1:])
 	default:
 		s.t.Fatalf("unknown command %q", command)
 	}
+}
+
+func (w *world) adoptLongAgo() {
+	w.wait(time.Minute)
+	w.now, w.servingSince = epoch, epoch.Add(-time.Hour)
+	w.status().Route.Since.Time = w.servingSince
+	for _, p := range w.primary.pods {
+		p.readyAt = w.servingSince
+	}
+}
+
+func (s *story) formGroup(members []string) {
+	var worlds []*world
+	after := map[string][]string{}
+	for _, member := range members {
+		s.world = newWorld(s.t, weighted(), 2)
+		name, earlier, ordered := strings.Cut(member, ":")
+		if s.adoptLongAgo(); ordered {
+			after[name] = []string{earlier}
+		}
+		s.canary.Name, worlds = name, append(worlds, s.world)
+		s.heard = func(d release.Decision) {
+			for i := range d.Notices {
+				d.Notices[i].Message = name + ": " + d.Notices[i].Message
+			}
+			s.listen(d)
+		}
+	}
+	newGroup(after, worlds...)
+}
+
+func (s *story) everyone() *group {
+	if s.group != nil {
+		return s.group
+	}
+	return &group{worlds: []*world{s.world}}
 }
 
 func (s *story) leftByFlagger(primary, target, likeness, status string) {

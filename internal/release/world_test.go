@@ -46,6 +46,7 @@ type world struct {
 	sent      int
 
 	target, primary deployment
+	inPlace         *heldApp
 	config          string
 	startup         time.Duration
 	snapshots       []string
@@ -75,6 +76,8 @@ type world struct {
 	unfit, unread bool
 	checksMissing string
 	peers         release.Peers
+	freeze        *flagger.Hold
+	group         *group
 	legacy        release.TargetChange
 	// neverAccepted makes the obstacle a refusal with no earlier spec to go by, so that nothing is read.
 	neverAccepted bool
@@ -125,6 +128,22 @@ func (w *world) targetRevision() string {
 	return revision
 }
 
+func (w *world) push(image string) {
+	if w.inPlace != nil {
+		w.inPlace.apply(image)
+	} else {
+		w.target.setTemplate(image)
+	}
+}
+
+// canaryPods are Serin's Deployment in place, and else the target.
+func (w *world) canaryPods() *deployment {
+	if w.inPlace != nil {
+		return &w.inPlace.beside
+	}
+	return &w.target
+}
+
 func (w *world) edit(change func(*flagger.CanarySpec)) {
 	change(&w.canary.Spec)
 	w.canary.Generation++
@@ -160,17 +179,30 @@ func (w *world) wait(duration time.Duration) {
 	w.react()
 	for range int(duration / time.Second) {
 		w.now = w.now.Add(time.Second)
-		w.target.run(w.now, w.startup, w.targetRevision())
-		w.primary.run(w.now, w.startup, w.primary.template)
-		if !w.staleReads {
-			w.target.report(w.now)
-			w.primary.report(w.now)
+		w.runPods()
+		if w.freeze != nil && w.freeze.Until != nil && !w.now.Before(w.freeze.Until.Time) {
+			w.freeze = nil
 		}
 		if !w.gatewayDown && !reflect.DeepEqual(w.serving, w.written) {
 			w.serving, w.servingSince = w.written, w.now
 		}
 		w.react()
 		w.laws.ofTimePassing()
+	}
+}
+
+func (w *world) runPods() {
+	if a := w.inPlace; a != nil {
+		if a.run(); !w.staleReads {
+			a.report()
+		}
+		return
+	}
+	w.target.run(w.now, w.startup, w.targetRevision())
+	w.primary.run(w.now, w.startup, w.primary.template)
+	if !w.staleReads {
+		w.target.report(w.now)
+		w.primary.report(w.now)
 	}
 }
 
@@ -183,7 +215,7 @@ func (w *world) react() {
 		w.answer()
 		input := w.observe()
 		news := release.Input{Canary: input.Canary, Observed: input.Observed, Command: input.Command, Answers: input.Answers}
-		if reflect.DeepEqual(news, w.lastInput) && (w.wakeAt.IsZero() || input.Now.Before(w.wakeAt)) {
+		if reflect.DeepEqual(news, w.lastInput) && !w.inPlace.hasChanged() && (w.wakeAt.IsZero() || input.Now.Before(w.wakeAt)) {
 			return
 		}
 		w.lastInput = news
@@ -210,7 +242,10 @@ func (w *world) observe() release.Input {
 	if !w.target.exists {
 		seen.Obstacle = "the target does not exist"
 	}
-	switch seen.RouteWritten = w.routeIsWritten(); {
+	if seen.RouteWritten = w.routeIsWritten(); w.inPlace != nil {
+		seen.RouteWritten = w.inPlace.observe(&seen)
+	}
+	switch {
 	case !seen.RouteWritten:
 		seen.RoutePending = "it is yet to be written"
 	case w.status().Route != nil && !reflect.DeepEqual(w.written, w.serving):
@@ -229,6 +264,7 @@ func (w *world) observe() release.Input {
 	if w.neverAccepted && w.obstacle != "" {
 		seen = release.Observed{Obstacle: w.obstacle}
 	}
+	seen.Hold, seen.Group = w.freeze, w.group.seenBy(w)
 	seen.TargetGone = w.canary.DeletionTimestamp != nil && !w.target.exists
 
 	input := release.Input{Canary: w.canary.DeepCopy(), Observed: seen, Answers: slices.Clone(w.answers), Settings: settings, Now: w.now.Add(w.clockError)}

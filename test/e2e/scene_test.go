@@ -92,12 +92,14 @@ func (s *scene) startController(kubeconfig string, flags ...string) {
 	})
 }
 
-// requests are the controller's, but for watches and its Lease.
+// requests are the controller's, but for watches, its Lease, and what it asks about its rights at the start.
 func (s *scene) requests() []lab.AuditEntry {
 	s.Helper()
 	entries, err := cluster.AuditLog()
 	s.must(err)
-	return slices.DeleteFunc(entries, func(e lab.AuditEntry) bool { return e.User != s.user || e.Verb == "watch" || e.Resource == "leases" })
+	return slices.DeleteFunc(entries, func(e lab.AuditEntry) bool {
+		return e.User != s.user || e.Verb == "watch" || e.Resource == "leases" || e.Resource == "selfsubjectaccessreviews"
+	})
 }
 
 func (s *scene) requestsSince(moment time.Time, chosen func(lab.AuditEntry) bool) []string {
@@ -192,7 +194,7 @@ func (s *scene) applyAs(manager, manifest string) {
 }
 
 var apiVersions = map[string]string{
-	"Canary": "flagger.app/v1beta1", "MetricTemplate": "flagger.app/v1beta1", "Deployment": "apps/v1",
+	"Canary": "flagger.app/v1beta1", "MetricTemplate": "flagger.app/v1beta1", "Deployment": "apps/v1", "StatefulSet": "apps/v1",
 	"Service": "v1", "ConfigMap": "v1", "Secret": "v1", "HorizontalPodAutoscaler": "autoscaling/v2",
 	"VirtualService": "networking.istio.io/v1beta1", "DestinationRule": "networking.istio.io/v1beta1",
 	"HTTPRoute": "gateway.networking.k8s.io/v1",
