@@ -56,7 +56,7 @@ func (c check) length() time.Duration {
 func (c check) window(provider string) string {
 	length := c.length()
 	if c.isCut(provider) {
-		length = metric.Clamp(length, c.since(), c.cutAt)
+		length = metric.Clamp(length, c.earliest(), c.cutAt)
 	}
 	return metric.Span(provider, length, string(c.Interval))
 }

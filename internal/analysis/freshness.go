@@ -22,7 +22,7 @@ func (j *Judge) freshValue(ctx context.Context, c check, now time.Time) (float64
 	}
 	reading, err := j.ask(ctx, c, from)
 
-	young := now.Sub(c.since()) < release.ReportingDelay
+	young := now.Sub(c.earliest()) < release.ReportingDelay
 	cut := young && c.isCut(from.Type)
 	switch {
 	case err != nil && (cut || young && from.ReportsLate()) && lacksData(err):
@@ -44,12 +44,12 @@ func (j *Judge) freshValue(ctx context.Context, c check, now time.Time) (float64
 // cutFor returns the present, less the time that a lagging source has no data of this revision for. That is
 // its lag twice: its window ends one lag ago, and its rates begin at the last scrape before the window.
 func (j *Judge) cutFor(ctx context.Context, c check, from source, now time.Time) (time.Time, error) {
-	if now.Sub(c.since()) > c.length()+release.ReportingDelay {
+	if now.Sub(c.earliest()) > c.length()+release.ReportingDelay {
 		return now, nil // no lag could take the window back that far
 	}
 	lag, err := j.client.Lag(ctx, from.Endpoint)
 	cutAt := now.Add(-2 * lag)
-	if lag > 0 && cutAt.Sub(c.since()) < time.Second {
+	if lag > 0 && cutAt.Sub(c.earliest()) < time.Second {
 		err = metric.Errorf(metric.ReasonNoFreshData, "it is early for this revision's data: the server answers for %v ago", lag)
 	}
 	return cutAt, err
@@ -67,6 +67,15 @@ func (c check) since() time.Time {
 		return r.JudgedSince.Time
 	}
 	return time.Time{}
+}
+
+// earliest is how far back a window may reach. In a StatefulSet's step, that is to when its last pod changed sides.
+func (c check) earliest() time.Time {
+	status := &c.canary.Status
+	if p := status.Partition; p != nil && p.GrownAt != nil && status.Release != nil && release.StepRuns(status.Release) && p.GrownAt.After(c.since()) {
+		return p.GrownAt.Time
+	}
+	return c.since()
 }
 
 // stepSince moves on by one interval with each step, so that a canary which falls silent cannot
@@ -87,7 +96,7 @@ func (c check) stepSince() time.Time {
 // the interval a span that ends now; elsewhere it sizes buckets, whose times tell their age.
 func (c check) isCut(provider string) bool {
 	spans := provider == metric.Prometheus || provider == metric.InfluxDB
-	return spans && !c.cutAt.IsZero() && c.cutAt.Sub(c.since()) < c.length()
+	return spans && !c.cutAt.IsZero() && c.cutAt.Sub(c.earliest()) < c.length()
 }
 
 func predates(reading metric.Reading, moment time.Time) bool {

@@ -51,7 +51,8 @@ func (c check) templateName() types.NamespacedName {
 }
 
 func (j *Judge) forbidsTemplate(c check) bool {
-	return j.options.NoCrossNamespaceRefs && c.TemplateRef != nil && c.templateName().Namespace != c.canary.Namespace
+	return j.options.NoCrossNamespaceRefs && c.TemplateRef != nil && c.templateName().Namespace != c.canary.Namespace &&
+		!c.canary.Status.Policy.Requires(c.Metric)
 }
 
 // template reads where a check's template is sent, and its query.

@@ -62,7 +62,7 @@ func (s *InPlace) standing(w *World) standing {
 		standsIn = state.Ready == 0 && status.Route != nil && status.Route.Weight > 0
 	}
 
-	present := s.Canary != nil && (s.Canary.State.Replicas > 0 || s.Canary.State.Pods > 0)
+	present := s.Canary != nil && !s.Canary.State.Empty()
 	foreign := present && !standsIn && s.Canary.RevisionID() != wanted &&
 		!slices.ContainsFunc(s.running, func(r runningRevision) bool { return r.ID == s.Canary.RevisionID() })
 	st.frozen = (foreign || st.starts) && !w.letsGoAtOnce()
@@ -120,7 +120,7 @@ func (s *InPlace) writeCanary(p *planner, st standing, selectors []int, stored m
 		if rendered != nil && replicas > 0 {
 			p.add(Write{Verb: Create, Wanted: rendered}, slices.Concat(selectors, stored[r.Candidate.ID])...)
 		}
-	case canary.State.Replicas == 0 && canary.State.Pods == 0 && canary.State.Rolled:
+	case canary.State.Empty():
 		p.add(Write{Verb: Delete, Stored: canary.Object})
 	case rendered == nil || canary.RevisionID() != r.Candidate.ID:
 		p.scale(canary, min(replicas, canary.State.Replicas))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"serin.dev/serin/internal/fields"
 	"serin.dev/serin/internal/release"
 	"serin.dev/serin/internal/router"
 	"serin.dev/serin/internal/workload"
@@ -19,6 +20,8 @@ type Partitioned struct {
 	Pods []workload.Pod
 	// Revisions are those of the pods, and the set's current and next one, by hash.
 	Revisions map[string]*workload.Snapshot
+	// Autoscalers are the user's, which must not scale the canary's pods away.
+	Autoscalers []workload.Autoscaler
 }
 
 // id is empty for a revision that Kubernetes no longer has.
@@ -92,10 +95,26 @@ func (s *Partitioned) serving(*World) (objects []Object, ok bool) { return nil, 
 
 func (s *Partitioned) write(p *planner) {
 	p.writeInPlace(func(selectors []int, stored map[string][]int) {
+		s.writeAutoscalers(p)
 		if p.managesTarget() {
 			s.writeSet(p, selectors, stored)
 		}
 	})
+}
+
+// writeAutoscalers keeps the set at its size up to the canary's last pod, since scaling down takes the highest ordinals.
+func (s *Partitioned) writeAutoscalers(p *planner) {
+	var floor int32
+	if pods := s.podsOf(canaryID(&p.World)); len(pods) > 0 && p.want.Target.Replicas > 0 {
+		floor = min(pods[len(pods)-1].Ordinal-p.Target.Set.Start+1, p.Target.State.Replicas)
+	}
+	for _, a := range s.Autoscalers {
+		if stored := a.Object; a.Compare(floor) != fields.InSync {
+			a.Object = stored.DeepCopy()
+			a.SetFloor(floor)
+			p.edit(Borrowed{stored, a.Object})
+		}
+	}
 }
 
 func (s *Partitioned) writeSet(p *planner, selectors []int, stored map[string][]int) {
@@ -134,8 +153,9 @@ func (s *Partitioned) writeCanary(p *planner, held workload.HoldState, after []i
 	status, id := &p.Canary.Status, canaryID(&p.World)
 	pods, r := s.podsOf(id), status.Release
 	onTrial := r != nil && r.Outcome == "" && r.Undo == nil && r.Candidate.ID == id && p.OfTarget.ID == id && !status.StalePods
-	if lacking := p.want.Target.Floor - int32(len(pods)); onTrial && lacking > 0 {
-		held.Partition = new(partitionFor(p.Target, pods, lacking))
+	lacking := p.want.Target.Floor - int32(len(pods))
+	if partition := partitionFor(p.Target, pods, lacking); onTrial && lacking > 0 && s.readyBelow(p.Target, partition) {
+		held.Partition = &partition
 	} else {
 		after = nil // stopping the rollout waits for nothing
 	}
@@ -155,28 +175,44 @@ func partitionFor(set *workload.Workload, has []workload.Pod, lacking int32) int
 	return partition
 }
 
+// readyBelow is for the policy Parallel, under which Kubernetes replaces a pod whatever has become of those below the partition.
+func (s *Partitioned) readyBelow(set *workload.Workload, partition int32) bool {
+	var ready int32
+	for _, pod := range s.Pods {
+		if index := pod.Ordinal - set.Set.Start; pod.Ready && index >= 0 && index < partition {
+			ready++
+		}
+	}
+	return ready == partition
+}
+
 // replaceOne deletes a pod of a held set, which Kubernetes then makes from the current revision. As in
-// its own rollouts, a pod that serves goes only while all do. One that is not ready goes at once.
+// its own rollouts, a pod that serves goes only while all do.
 func (s *Partitioned) replaceOne(p *planner, doomed []workload.Pod, after []int) {
 	if len(doomed) == 0 || !p.Target.Set.Observed {
 		return
 	}
-	if at := slices.IndexFunc(doomed, func(pod workload.Pod) bool { return !pod.Ready }); at >= 0 {
+	if at := slices.IndexFunc(doomed, func(pod workload.Pod) bool { return s.isStuck(p, pod) }); at >= 0 {
 		p.add(Write{Verb: Delete, Stored: doomed[at].Object}, after...)
 	} else if state := p.Target.State; s.firstUnready() == nil && min(int32(len(s.Pods)), state.Ready) >= state.Replicas {
 		p.add(Write{Verb: Delete, Stored: doomed[len(doomed)-1].Object}, after...)
 	}
 }
 
-// replaceStuck deletes the pod that a rollout would wait for in vain: one of an earlier template that is not ready.
+// replaceStuck deletes the pod that a rollout would wait for in vain: the first that is not ready, if it has an earlier template.
 func (s *Partitioned) replaceStuck(p *planner, doomed []workload.Pod, after []int) {
-	stuck, set := s.firstUnready(), p.Target.Set
-	if stuck == nil || !set.Observed || set.Partition > 0 || s.id(set.Update) != p.want.Primary.Revision {
+	first, set := s.firstUnready(), p.Target.Set
+	if first == nil || !s.isStuck(p, *first) || !set.Observed || set.Partition > 0 || s.id(set.Update) != p.want.Primary.Revision {
 		return
 	}
-	if slices.ContainsFunc(doomed, func(pod workload.Pod) bool { return pod.Ordinal == stuck.Ordinal }) {
-		p.add(Write{Verb: Delete, Stored: stuck.Object}, after...)
+	if slices.ContainsFunc(doomed, func(pod workload.Pod) bool { return pod.Ordinal == first.Ordinal }) {
+		p.add(Write{Verb: Delete, Stored: first.Object}, after...)
 	}
+}
+
+// isStuck spares a pod that may only be unready because another is stopping, as the members of a quorum are.
+func (s *Partitioned) isStuck(p *planner, pod workload.Pod) bool {
+	return !pod.Ready && !pod.Since.After(p.want.StuckSince) && !slices.ContainsFunc(s.Pods, func(other workload.Pod) bool { return other.Stopping })
 }
 
 func (s *Partitioned) firstUnready() *workload.Pod {

@@ -3,6 +3,7 @@ package desired
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/internal/release"
@@ -22,6 +23,7 @@ func (s *Partitioned) Show(w *World, inTemplate *workload.Snapshot, seen *releas
 		Exists: true, Sizing: release.ByOthers, Revision: w.OfPrimary.Revision(), Rolled: set.Observed && s.id(set.Current) == w.OfPrimary.ID,
 	}
 	partition := &flagger.Partition{Revision: id}
+	var newest time.Time
 	for _, pod := range s.Pods {
 		side, ordinals, runs := &primary, &partition.StableOrdinals, s.id(pod.Hash) == w.OfPrimary.ID
 		if id != "" && s.id(pod.Hash) == id {
@@ -34,8 +36,11 @@ func (s *Partitioned) Show(w *World, inTemplate *workload.Snapshot, seen *releas
 		case pod.Ready:
 			side.Ready++
 		}
-		if pod.CreatedAt.After(seen.ReplacedAt) {
-			seen.ReplacedAt = pod.CreatedAt
+		if pod.Ready && !pod.CreatedAt.Before(newest) {
+			newest, seen.ReplacedAt = pod.CreatedAt, pod.Since
+		}
+		if !pod.Ready && s.id(pod.Hash) != w.OfPrimary.ID {
+			seen.UnreadySince = append(seen.UnreadySince, pod.Since)
 		}
 	}
 
@@ -67,9 +72,4 @@ func (s *Partitioned) leftoverCanary(w *World) string {
 		return s.id(s.Pods[at].Hash)
 	}
 	return ""
-}
-
-// IsHalfRolled reports a set whose owner keeps it on two revisions by a partition of their own.
-func (s *Partitioned) IsHalfRolled(w *World) bool {
-	return w.Target.Set.Partition > 0 && !workload.IsHeld(w.Target.Object) && s.leftoverCanary(w) != ""
 }

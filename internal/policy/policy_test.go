@@ -98,7 +98,7 @@ func TestPoliciesFillInWhatACanaryLeavesOutAndAddWhatTheyRequire(t *testing.T) {
 	for own, want := range map[string]string{
 		`{}`: `{"analysis":{"interval":"2m","metrics":[` + required + `],"mirror":true,"stepWeights":[5,25],"threshold":2}}` +
 			" interval<b threshold<a stepWeights<a mirror<a metrics[0]<b! threshold<b!",
-		`{skipAnalysis: true, metricsServer: "http://mine", analysis: {iterations: 1, threshold: 99, metrics: [{name: success, thresholdRange: {min: 0}}]}}`: `{"analysis":{"interval":"2m","iterations":1,"metrics":[{"name":"success","thresholdRange":{"min":0}},` + required + `],"threshold":2}}` +
+		`{skipAnalysis: true, metricsServer: "http://mine", analysis: {series: {counter: mine}, iterations: 1, threshold: 99, metrics: [{name: success, thresholdRange: {min: 0}}]}}`: `{"analysis":{"interval":"2m","iterations":1,"metrics":[{"name":"success","thresholdRange":{"min":0}},` + required + `],"threshold":2}}` +
 			" interval<b metrics[1]<b! threshold<b!",
 	} {
 		var spec flagger.CanarySpec

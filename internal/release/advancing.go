@@ -26,10 +26,38 @@ func (m *machine) enterPlan(plan Plan) *waiting {
 	if len(m.spec.Analysis.Hooks(flagger.HookPreRollout)) > 0 && !slices.Contains(r.Opened, openedPreRollout) {
 		return m.preRollout()
 	}
-	if stop := m.passGates(&r.Opened, plan.Steps[0].Gates...); stop != nil {
+	if stop := m.passGates(&r.Opened, m.gatesBefore(plan, 1)...); stop != nil {
 		return stop
 	}
 	return m.takeStep(plan, 1)
+}
+
+// clearToWork asks all that can hold the first step for long, before the first pod starts. The pods
+// of a worker or a StatefulSet take work without any route, and nothing judges them before that step.
+func (m *machine) clearToWork(plan Plan) *waiting {
+	if !m.Worker && !m.Partitioned {
+		return nil
+	}
+	if stop := m.pausedOrHeld(); stop != nil {
+		return stop
+	}
+	if m.skipsAnalysis() || len(plan.Steps) == 0 {
+		return m.promoteWithGroup()
+	}
+	if stop := m.passGates(&m.release().Opened, m.gatesBefore(plan, 1)...); stop != nil {
+		return stop
+	}
+	return m.stepWithGroup()
+}
+
+// gatesBefore adds a gate that a policy requires to the steps of the strategies in which Flagger does not ask it.
+func (m *machine) gatesBefore(plan Plan, number int32) []flagger.HookType {
+	const gate = flagger.HookConfirmTrafficIncrease
+	step := plan.Steps[number-1]
+	if step.Traffic.Weight > 0 && !sameTraffic(step.Traffic, m.release().Wanted) && m.status.Policy.RequiringHook(gate) != "" && !slices.Contains(step.Gates, gate) {
+		return append([]flagger.HookType{gate}, step.Gates...)
+	}
+	return step.Gates
 }
 
 func (m *machine) pausedOrHeld() *waiting {
@@ -86,7 +114,7 @@ func (m *machine) leaveStep(plan Plan) *waiting {
 
 	gates := plan.Gates
 	if more {
-		gates = plan.Steps[next-1].Gates
+		gates = m.gatesBefore(plan, next)
 	}
 	if stop := m.passGates(&r.Opened, gates...); stop != nil {
 		return stop

@@ -136,7 +136,7 @@ func (m *machine) warmUp(tests []compare.Test) {
 		return
 	}
 	for i, test := range tests {
-		if test.WarmUp == 0 && c.Pods > 0 {
+		if test.WarmUp == 0 && c.Pods > 0 && !m.Partitioned { // there, a new pod has the name of a stable one
 			continue
 		}
 		warm := m.now.Add(test.WarmUp)

@@ -172,7 +172,7 @@ func (m *machine) recordObservation() {
 		m.status.TrackedConfigs = m.Configs // a renewal changes a checksum, and not the revision
 	}
 	switch {
-	case m.Target.Replicas == 0 && m.Target.Pods == 0 && m.Target.Rolled:
+	case m.Target.Empty():
 		m.status.StalePods = false
 	case m.CanaryRevision != "" && m.release() != nil && m.CanaryRevision != m.release().Candidate.ID:
 		m.status.StalePods = true

@@ -61,7 +61,7 @@ func (m *machine) followGroup() bool {
 	case m.Group == nil || m.deleting:
 		s.Group = nil
 		return false
-	case !m.underWay() && m.Target.Revision.ID == "":
+	case !m.underWay() && m.Target.Revision.ID == "" && (m.Unread || m.Target.Exists && m.Primary.Exists):
 		return false // what cannot be told stays as it was
 	}
 	m.retryWithGroup()
@@ -93,9 +93,6 @@ func (m *machine) failsWith(other Member) bool {
 	})
 	if at < 0 {
 		return false
-	}
-	if m.underWay() && m.release().Promotion == flagger.PromotionRolled {
-		m.status.Stable.Surge = true // no canary stands in on the way back
 	}
 	m.reject(ReasonGroupFailed, fmt.Sprintf("%s, of CanaryGroup %s, was rolled back (%s)", other.Name, own.Name, other.Status.History[at].Reason))
 	m.status.History[0].FailedMember = other.Name
@@ -180,6 +177,9 @@ func (m *machine) awaitWave(toDo string, farEnough func(Member) bool) *waiting {
 	if m.Group.Problem != "" {
 		return m.groupUnusable()
 	}
+	if failed := m.failedBefore(); failed != "" {
+		return m.waitForGroup(failed, "be fixed, retried or reverted, as it comes first and was rolled back")
+	}
 	waves := m.waves()
 	for _, other := range m.Group.others() {
 		switch theirs, own := waves[other.Name], waves[m.name]; {
@@ -190,6 +190,18 @@ func (m *machine) awaitWave(toDo string, farEnough func(Member) bool) *waiting {
 		}
 	}
 	return nil
+}
+
+// failedBefore names a member that comes just before this one, and does not serve what its target asks for.
+func (m *machine) failedBefore() string {
+	for _, own := range m.Group.Members {
+		for _, other := range m.Group.Members {
+			if own.Name == m.name && slices.Contains(own.After, other.Name) && other.Status != nil && other.Status.Rejected != "" {
+				return other.Name
+			}
+		}
+	}
+	return ""
 }
 
 // waves gives each member the length of the longest chain of those before it that have something to release.

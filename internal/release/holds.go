@@ -46,10 +46,10 @@ func untilAndWhy(hold *flagger.Hold) string {
 	return fmt.Sprintf(" until %s, as %s", hold.Until.UTC().Format(time.RFC3339), hold.Message)
 }
 
-// renewedByMachine reports whether no person had a hand in the revision at hand.
+// renewedByMachine reports whether the revision at hand brings a new credential, and nothing that a person has changed.
 func (m *machine) renewedByMachine() bool {
 	d, ok := m.fromStable(m.revisionAtHand())
-	return ok && d.byMachine()
+	return ok && d.byMachine() && (len(d.Renewed) > 0 || d.Reloaded)
 }
 
 func (m *machine) overridden() bool {

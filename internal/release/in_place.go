@@ -121,7 +121,7 @@ func (m *machine) stopCanary() *waiting {
 	if m.parkTarget = true; m.Partitioned && m.status.Partition != nil {
 		return m.waitAndWarn(podsBlocker(ReasonPrimaryNotReady, m.Primary, "the canary's pods to be replaced"))
 	}
-	if !m.Target.parked() || m.Target.Pods > 0 {
+	if !m.Target.Empty() {
 		return m.waitAndWarn(&blocker{what: "the canary's pods to stop" + withoutHandBack})
 	}
 	return nil

@@ -27,6 +27,12 @@ func (l *laws) ofServices() {
 	for _, p := range l.primary.pods {
 		l.hold(3, a.set != nil && p.ordinal > 0 || !l.unjudged(p.template), "the user's workload runs %s, which was never judged", p.template)
 	}
+	// A promotion without analysis takes along the pods that a rollback could not replace.
+	if r := s.Release; a.set != nil && r != nil && r.Promotion != "" && (r.Waived || l.canary.Spec.SkipAnalysis) {
+		for _, p := range l.primary.pods {
+			a.unheld = append(a.unheld, p.template)
+		}
+	}
 	// A canary may stand in for a primary that has nothing, until that has rolled.
 	standsIn := reaches(s) && a.seen.Primary.Ready == 0
 	if l.stoodIn = standsIn || l.stoodIn && !a.seen.RouteWritten; l.stoodIn {
@@ -58,6 +64,17 @@ func (l *laws) ofPodDeletion(p *pod) {
 	ready := slices.DeleteFunc(slices.Clone(a.shown), func(other shownPod) bool { return !other.ready })
 	serves := slices.ContainsFunc(ready, func(other shownPod) bool { return other.uid() == p.uid() })
 	l.hold(1, !serves || int32(len(ready)) >= l.primary.replicas, "a pod that serves is deleted while another is not ready: %s", a.set)
+	l.hold(1, serves || l.staleReads || l.now.Sub(p.changedAt) >= 30*time.Second, "a pod is deleted %s after it turned unready", l.now.Sub(p.changedAt))
+}
+
+// ofStepsPod holds of a pod that Kubernetes stops, if that is for a step.
+func (l *laws) ofStepsPod(p *pod) {
+	if l.status().Partition == nil || l.inPlace.set.partition() == 0 || p.ordinal >= l.primary.replicas {
+		return
+	}
+	blind := l.down || l.unread || l.staleReads || l.canary.Spec.Suspend || l.crashAfter == 0
+	down := slices.ContainsFunc(l.inPlace.shown, func(other shownPod) bool { return !other.ready && other.ordinal < l.inPlace.set.partition() })
+	l.hold(1, blind || !down, "a step stops a pod while another is down: %s", l.inPlace.set)
 }
 
 func TestLawsHoldOverRandomHistoriesInPlace(t *testing.T) {
@@ -68,7 +85,9 @@ func TestLawsHoldOverRandomHistoriesInPlace(t *testing.T) {
 		w := newWorld(t, spec, rapid.Int32Range(2, 5).Draw(t, "replicas"))
 		w.hooks = map[string]string{"rollback": "refuses"}
 		w.target.recreates = kind == "Deployment" && rapid.IntRange(0, 4).Draw(t, "recreates") == 4
-		w.releaseInPlace(kind)
+		if set := w.releaseInPlace(kind).set; set != nil {
+			set.parallel = rapid.Bool().Draw(t, "parallel")
+		}
 		if rapid.IntRange(0, 5).Draw(t, "adopted") > 0 {
 			w.wait(20 * time.Second)
 			w.push("v2")

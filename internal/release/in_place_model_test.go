@@ -121,7 +121,10 @@ func (a *heldApp) report() {
 	a.beside.report(a.now)
 	a.shown = nil
 	for _, p := range a.primary.pods {
-		a.shown = append(a.shown, shownPod{*p, a.primary.isReady(p, a.now)})
+		if ready := a.primary.isReady(p, a.now); ready != p.wasReady {
+			p.wasReady, p.changedAt = ready, a.now
+		}
+		a.shown = append(a.shown, shownPod{*p, p.wasReady})
 	}
 	if a.set != nil {
 		a.set.report()
@@ -195,6 +198,7 @@ func (a *heldApp) observe(seen *release.Observed) bool {
 	}
 	seen.Target, seen.Primary, seen.Marked, seen.CanaryRevision = a.seen.Target, a.seen.Primary, a.seen.Marked, a.seen.CanaryRevision
 	seen.Partition, seen.ReplacedAt, seen.ChecksMissing = a.seen.Partition, a.seen.ReplacedAt, cmp.Or(seen.ChecksMissing, a.seen.ChecksMissing)
+	seen.UnreadySince = a.seen.UnreadySince
 	return a.seen.RouteWritten
 }
 

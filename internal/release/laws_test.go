@@ -75,15 +75,15 @@ func (l *laws) ofDecision(in release.Input, d release.Decision) {
 	l.hold(8, after.Message != "", "status does not say what it is waiting for")
 	l.ofHold(in, d)
 	inPlace, partitioned := in.Canary.Spec.InPlace(), in.Canary.Spec.Partitioned()
+	joinsPrimary := partitioned && (after.Partition == nil || seen.Primary.Replicas == 0)
 	if !inPlace {
 		l.ofHandBack(in, after)
 	}
 
 	if !deleting && !seen.Unread {
-		l.hold(1, seen.Target.Ready > 0 || !reaches(after), "a canary with no ready pod keeps traffic")
+		l.hold(1, seen.Target.Ready > 0 || !reaches(after) || joinsPrimary, "a canary with no ready pod keeps traffic")
 		l.ofCapacity(in, after)
 	}
-	joinsPrimary := partitioned && (after.Partition == nil || seen.Primary.Replicas == 0)
 	if weightOf(after) < weightOf(before) && seen.Target.Ready > 0 && !after.Route.HandedBack && !joinsPrimary {
 		l.hold(1, seen.Primary.Ready > 0, "traffic goes to a primary with no ready pod")
 	}
@@ -159,7 +159,7 @@ func (l *laws) ofCapacity(in release.Input, after *flagger.CanaryStatus) {
 		return
 	}
 	if in.Canary.Spec.Partitioned() {
-		l.hold(1, weight*min(in.Observed.Primary.Replicas+in.Observed.Target.Replicas, canary+primary) <= 100*(canary+1), "%d%% stay with %d ready pods, beside %d", weight, canary, primary)
+		l.hold(1, after.Partition == nil || weight*min(in.Observed.Primary.Replicas+in.Observed.Target.Replicas, canary+primary) <= 100*(canary+1), "%d%% stay with %d ready pods, beside %d", weight, canary, primary)
 		return
 	}
 	l.hold(1, weight*min(l.baseline, canary+primary) <= 100*canary, "%d%% stay with %d ready pods, beside %d", weight, canary, primary)
@@ -176,7 +176,7 @@ func (l *laws) ofTimePassing() {
 		primary = l.inPlace.seen.Primary
 		primary.Rolled = primary.Rolled && primary.Revision.ID == release.PrimaryRevision(s)
 	}
-	nowhereElse := primary.Ready == 0 || primary.Recreates && !primary.Rolled
+	nowhereElse := primary.Ready == 0 || spec.Partitioned() && s.Partition == nil || primary.Recreates && !primary.Rolled
 	if s.Route == nil || !s.Route.ReachesCanary() || byChoice || nowhereElse || l.down || l.canary.DeletionTimestamp != nil {
 		l.unwatchedSince = l.now
 	}

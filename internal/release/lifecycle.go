@@ -106,6 +106,9 @@ func (m *machine) end(outcome flagger.Outcome, reason, format string, args ...an
 	r := m.release()
 	r.Outcome, r.DueAt, r.Paused = outcome, nil, false
 	m.status.Gate = nil
+	if r.Promotion == flagger.PromotionRolled && !m.traffic().ReachesCanary() {
+		m.status.Stable.Surge = true // no canary stands in if the primary goes back to it
+	}
 	record := flagger.ReleaseRecord{
 		Number: r.Number, Revision: *r.Candidate.DeepCopy(), Stable: m.status.Stable.ID, Outcome: outcome, Reason: reason,
 		Message: sentence(format, args...), StartedAt: r.StartedAt, StartedBy: r.StartedBy, EndedAt: m.second(),

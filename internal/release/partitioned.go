@@ -1,11 +1,17 @@
 package release
 
 import (
+	"slices"
+	"time"
+
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 )
 
 // In a StatefulSet the primary cannot keep the pods to take everything back. Each side has the pods for its share
 // instead, short of one at most, as in any of the set's rollouts.
+
+// stuckAfter is longer than an election, in which the members of a quorum may all be unready.
+const stuckAfter = 30 * time.Second
 
 // notePartition keeps the canary's pods apart for as long as there are any, or the candidate is to get some.
 func (m *machine) notePartition() {
@@ -20,9 +26,22 @@ func (m *machine) notePartition() {
 		r.Size.Primary = max(s.PrimaryReplicas, 1)
 	}
 	onTrial := m.underWay() && m.release().Undo == nil && m.release().Candidate.ID == m.CanaryRevision && !s.StalePods
-	if s.Partition = m.Partition.DeepCopy(); !onTrial && m.Target.Replicas+m.Target.Pods == 0 && m.Target.Rolled {
+	last := s.Partition
+	switch s.Partition = m.Partition.DeepCopy(); {
+	case s.Partition == nil || !onTrial && m.Target.Empty():
 		s.Partition = nil
+	case last == nil || slices.ContainsFunc(s.Partition.Ordinals, func(ordinal int32) bool { return !slices.Contains(last.Ordinals, ordinal) }):
+		s.Partition.GrownAt = m.stamp()
+	default:
+		s.Partition.GrownAt = last.GrownAt
 	}
+}
+
+func (m *machine) stuckSince() time.Time {
+	for _, since := range m.UnreadySince {
+		m.reached(since.Add(stuckAfter))
+	}
+	return m.now.Add(-stuckAfter)
 }
 
 // beginPartition lets the candidate have pods, once the rest can be told from them by one revision.
@@ -37,12 +56,30 @@ func (m *machine) beginPartition() *blocker {
 	return nil
 }
 
-// endPartition makes the canary's pods the primary's. They are then the first of its rollout.
-func (m *machine) endPartition() {
-	if m.Partitioned {
-		m.status.Partition = nil
+// skipsPartition lets a revision that needs no analysis go without a canary, which a set with one pod or with unready
+// ones cannot have. An earlier canary's pods go first, unless their replacement has come to a stop.
+func (m *machine) skipsPartition() bool {
+	if !m.Partitioned || !m.skipsAnalysis() || m.candidateBlocker() != nil {
+		return false
+	}
+	wait := m.status.Wait
+	return !m.status.StalePods || wait != nil && m.drained() && m.reached(wait.Since.Add(stuckAfter)) && m.reached(m.ReplacedAt.Add(stuckAfter))
+}
+
+// joinPrimary ends the canary's share of a promoted StatefulSet, whose Services now both lead to all pods.
+// Until the proxies know that, the primary's is the few stable pods, which are about to stop.
+func (m *machine) joinPrimary() *blocker {
+	if !m.Partitioned || !m.traffic().ReachesCanary() {
+		return nil
+	}
+	b := m.routeBlocker()
+	if b == nil {
+		b = m.endpointsPending()
+	}
+	if b == nil {
 		m.shift(nothing)
 	}
+	return b
 }
 
 // followPods raises the weight with each pod on the way to a step, so that the stable pods that are left do not carry it all.

@@ -43,6 +43,9 @@ type pod struct {
 	ordinal   int32
 	createdAt time.Time
 	stopping  bool
+	// changedAt is when it last became ready or unready.
+	changedAt time.Time
+	wasReady  bool
 }
 
 // autoscaler asks for demand pods, within its bounds.

@@ -106,6 +106,9 @@ func (m *machine) closeStepWithRound() {
 // prepare clears away what an earlier release left, and waits for the candidate's first pods.
 func (m *machine) prepare(plan Plan) *waiting {
 	stuck := m.withdraw()
+	if m.skipsPartition() {
+		return m.promoteUnjudged()
+	}
 	if m.status.StalePods {
 		if b := firstBlocker(stuck, m.routeBlocker()); b != nil {
 			return m.waitOrFail(b)
@@ -120,8 +123,9 @@ func (m *machine) prepare(plan Plan) *waiting {
 	if b := m.candidateBlocker(); b != nil {
 		return m.waitOrFail(b)
 	}
-	if m.Partitioned && m.skipsAnalysis() {
-		return m.promoteUnjudged() // a set that has one pod, or none that is ready, can have no canary
+	if stop := m.clearToWork(plan); stop != nil {
+		m.parkTarget = m.drained()
+		return stop
 	}
 	if b := firstBlocker(m.beginPartition(), m.canaryBlocker(nothing)); b != nil {
 		return m.waitOrFail(b)

@@ -11,7 +11,7 @@ func (m *machine) promote() {
 	if m.Target.Recreates && m.Primary.Ready > 0 {
 		r.Wanted, r.Promotion = everything, flagger.PromotionMakingRoom
 	}
-	m.endPartition()
+	m.status.Partition = nil // a StatefulSet's canary pods are the first of its rollout
 	m.renewCandidate()
 	m.enter(flagger.PhasePromoting)
 	verb := "Copying"
@@ -36,6 +36,9 @@ func (m *machine) promoting() *waiting {
 	}
 	if m.Peers.Turn == TurnAwaited {
 		m.withdraw()
+	}
+	if b := m.joinPrimary(); b != nil {
+		return m.waitOrFail(b)
 	}
 	m.limitTraffic()
 	m.standIn()

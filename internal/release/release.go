@@ -50,9 +50,12 @@ type Observed struct {
 	Marked bool
 	// CanaryRevision is what the canary's pods run in place. One that an earlier release created may be seen only after the next has begun.
 	CanaryRevision string
-	// Partition is the pods of the revision in status.partition, and ReplacedAt when the StatefulSet last made a pod.
-	Partition  *flagger.Partition
+	// Partition is the pods of the revision in status.partition.
+	Partition *flagger.Partition
+	// ReplacedAt is when the newest of a StatefulSet's ready pods became so.
 	ReplacedAt time.Time
+	// UnreadySince has a time for each of its pods that is neither ready nor of the primary's revision.
+	UnreadySince []time.Time
 	// ChangingMode is true while the Canary counts as deleted, because it is to adopt the app again in
 	// another mode. Vacated is then true if nothing of the old mode is in the way.
 	ChangingMode, Vacated bool
@@ -162,6 +165,9 @@ const (
 	ByOthers
 )
 
+// Empty reports whether the workload has no pods, is asked for none, and has a status that is not behind.
+func (w Workload) Empty() bool { return w.Replicas == 0 && w.Pods == 0 && w.Rolled }
+
 // parked reports whether Serin has nothing left to scale down.
 func (w Workload) parked() bool { return w.Replicas == 0 || w.Sizing == ByOthers }
 
@@ -207,6 +213,8 @@ type Want struct {
 	HandBack, Leave bool
 	// Vacate is true once that is done for a change of mode, in which no garbage collector removes what is left.
 	Vacate bool
+	// StuckSince is how long ago a StatefulSet's pod must have become unready, to be given up on.
+	StuckSince time.Time
 	// RemoveRoutes says of each of status.formerRoutes whether its time is up.
 	RemoveRoutes []bool
 }

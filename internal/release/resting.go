@@ -55,7 +55,9 @@ func (m *machine) suspended() *waiting {
 		if m.Target.Ready == 0 || m.unfit() {
 			r.DueAt, r.EndsAt = nil, nil
 		}
-		m.limitTraffic()
+		if m.limitTraffic(); m.status.Policy.Requiring() != "" && r.Promotion == "" && m.withdraw() == nil {
+			r.DueAt, r.EndsAt = nil, nil // its traffic would escape the required checks
+		}
 		if m.status.Route.Since == nil {
 			m.scope = WriteRouteOnly
 		}

@@ -13,11 +13,12 @@ import (
 	"serin.dev/serin/internal/workload"
 )
 
-// statefulSet models Kubernetes' controller with the policy OrderedReady. A revision's hash is its image.
+// statefulSet models Kubernetes' controller. A revision's hash is its image.
 type statefulSet struct {
-	app     *heldApp
-	current string
-	status  workload.StatefulSet
+	app      *heldApp
+	parallel bool
+	current  string
+	status   workload.StatefulSet
 }
 
 func newStatefulSet(a *heldApp) *statefulSet {
@@ -32,7 +33,7 @@ func (s *statefulSet) partition() int32 {
 	return int32(partition)
 }
 
-// run does one thing at most, and nothing past the first pod that is not ready.
+// run stops one pod at most. With the policy OrderedReady, it does nothing past the first that is not ready.
 func (s *statefulSet) run() {
 	a, d := s.app, &s.app.primary
 	d.pods = slices.DeleteFunc(d.pods, func(p *pod) bool { return p.stopping })
@@ -45,16 +46,20 @@ func (s *statefulSet) run() {
 			}
 			d.pods = slices.Insert(d.pods, at, &pod{template: template, revision: template, ordinal: ordinal, createdAt: a.now, readyAt: a.now.Add(a.startup)})
 		}
-		if !d.isReady(d.pods[at], a.now) {
+		if !s.parallel && !d.isReady(d.pods[at], a.now) {
 			return
 		}
 	}
 	for _, p := range slices.Backward(d.pods) {
 		if p.stopping = p.ordinal >= d.replicas || p.ordinal >= s.partition() && p.template != d.template; p.stopping {
+			a.laws.ofStepsPod(p)
+			return
+		}
+		if p.ordinal >= s.partition() && !d.isReady(p, a.now) {
 			return
 		}
 	}
-	if d.count(func(p *pod) bool { return p.template != d.template }) == 0 {
+	if d.count(func(p *pod) bool { return p.template != d.template || !d.isReady(p, a.now) }) == 0 {
 		s.current = d.template
 	}
 }
@@ -78,7 +83,7 @@ func (s *statefulSet) show(target *workload.Workload, sides *desired.Partitioned
 	for _, p := range s.app.shown {
 		o := object(workload.PodKind, fmt.Sprint("web-", p.ordinal), nil)
 		o.SetUID(p.uid())
-		sides.Pods = append(sides.Pods, workload.Pod{Object: o, Ordinal: p.ordinal, Hash: p.template, Ready: p.ready, Stopping: p.stopping, CreatedAt: p.createdAt})
+		sides.Pods = append(sides.Pods, workload.Pod{Object: o, Ordinal: p.ordinal, Hash: p.template, Ready: p.ready, Stopping: p.stopping, CreatedAt: p.createdAt, Since: p.changedAt})
 		sides.Revisions[p.template] = snapshotOf(p.template)
 	}
 }

@@ -319,6 +319,8 @@ func (s *story) doTo(d *deployment, verb string, args []string) {
 		d.broken[args[0]] = verb == "cannot-run"
 	case "loses":
 		d.remove(s.number(args[0]), func(*pod) bool { return true })
+	case "last-unready":
+		d.pods[len(d.pods)-1].sick = true
 	case "unready":
 		d.sicken(s.number(args[0]))
 	case "oom-kills", "stumbles": // so many pods; to stumble is to crash on starting

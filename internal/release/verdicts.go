@@ -21,6 +21,8 @@ type Difference struct {
 	PodSpec bool
 	// Restarted is true if a person's mark differs, as opposed to a reloader's.
 	Restarted bool
+	// Reloaded is true if a reloader's mark says that a Secret has changed.
+	Reloaded bool
 	// Configs are those that people change; Renewed, the Secrets that machines do.
 	Configs, Renewed []string
 }

@@ -12,6 +12,7 @@ func (m *machine) want() Want {
 		Target:  Side{Replicas: m.Target.Replicas},
 		Renew:   m.renews(),
 
+		StuckSince:   m.stuckSince(),
 		HandBack:     m.handsBack(),
 		RemoveRoutes: m.retireFormerRoutes(),
 	}

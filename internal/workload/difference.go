@@ -32,6 +32,7 @@ func (c Contents) Difference(other Contents, renews sets.Set[string]) release.Di
 		Template:  !bare.Equal(otherBare),
 		PodSpec:   !Template{"spec": bare["spec"]}.Equal(Template{"spec": otherBare["spec"]}),
 		Restarted: slices.ContainsFunc(byHand, func(mark string) bool { return ours[mark] != theirs[mark] }),
+		Reloaded:  !maps.Equal(c.Template.secretMarks(), other.Template.secretMarks()),
 	}
 	for _, key := range sets.List(sets.KeySet(c.Configs).Union(sets.KeySet(other.Configs))) {
 		one, inOne := c.Configs[key]

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -42,6 +43,23 @@ func (t Template) WithoutRestarts() Template {
 		setVariables(container, slices.DeleteFunc(variablesOf(container), isRestartVariable))
 	})
 	return bare
+}
+
+// secretMarks are those that stand for a new version of a Secret. Wave's is not, as it also covers ConfigMaps.
+func (t Template) secretMarks() map[string]string {
+	marks := t.metadata("annotations")
+	maps.DeleteFunc(marks, func(key, value string) bool {
+		ofSecret := strings.Contains(key, "secret") || strings.Contains(key, "1password") || strings.Contains(value, `"type":"SECRET"`)
+		return !isRestartAnnotation(key) || !ofSecret
+	})
+	t.eachContainer(func(container map[string]any) {
+		for _, variable := range variablesOf(container) {
+			if isRestartVariable(variable) && strings.HasSuffix(nameOf(variable), "_SECRET") {
+				marks[nameOf(variable)] = fmt.Sprint(variable)
+			}
+		}
+	})
+	return marks
 }
 
 // takeRestarts gives the template another's marks in place of its own, so that its pods count as the same.

@@ -3,6 +3,10 @@ package workload_test
 import (
 	"strings"
 	"testing"
+
+	"sigs.k8s.io/yaml"
+
+	"serin.dev/serin/internal/workload"
 )
 
 func annotated(annotation string) string {
@@ -48,5 +52,24 @@ func TestARestartOfThePrimaryStandsUntilItsNextRevision(t *testing.T) {
 	next := snapshotOf(t, strings.Replace(marked("monday"), "app:v1", "app:v2", 1))
 	if promoted := text(t, restarted.Updated(next.Primary(canary, restarted), stable)); strings.Contains(promoted, "friday") {
 		t.Errorf("the next revision is not as it was judged: %s", promoted)
+	}
+}
+
+func TestOnlyAReloadForASecretCountsAsANewCredential(t *testing.T) {
+	for mark, want := range map[string]bool{
+		`{spec: {containers: [{env: [{name: STAKATER_TLS_SECRET, value: b}]}]}}`:                              true,
+		`{spec: {containers: [{env: [{name: STAKATER_SETTINGS_CONFIGMAP, value: b}]}]}}`:                      false,
+		`{metadata: {annotations: {reloader.stakater.com/last-reloaded-from: '{"type":"SECRET"}'}}}`:          true,
+		`{metadata: {annotations: {reloader.stakater.com/last-reloaded-from: '{"type":"CONFIGMAP"}'}}}`:       false,
+		`{metadata: {annotations: {vso.secrets.hashicorp.com/restartedAt: now}}}`:                             true,
+		`{metadata: {annotations: {wave.pusher.com/config-hash: b, kubectl.kubernetes.io/restartedAt: now}}}`: false,
+	} {
+		var marked workload.Contents
+		if err := yaml.Unmarshal([]byte(mark), &marked.Template); err != nil {
+			t.Fatal(err)
+		}
+		if got := marked.Difference(workload.Contents{}, nil).Reloaded; got != want {
+			t.Errorf("%s: got %t, want %t", mark, got, want)
+		}
 	}
 }

@@ -93,6 +93,8 @@ type Pod struct {
 	// Ready is false of a pod that is Stopping.
 	Ready, Stopping bool
 	CreatedAt       time.Time
+	// Since is when it last became ready or unready. It is zero for a pod whose containers have never run.
+	Since time.Time
 }
 
 // ReadPod states the facts of one.
@@ -106,15 +108,21 @@ func ReadPod(object *unstructured.Unstructured) Pod {
 	visit(object.Object, []string{"status", "conditions"}, func(condition map[string]any) {
 		if condition["type"] == string(corev1.PodReady) {
 			pod.Ready = condition["status"] == string(corev1.ConditionTrue) && !pod.Stopping
+			changed, _ := condition["lastTransitionTime"].(string)
+			pod.Since, _ = time.Parse(time.RFC3339, changed)
 		}
 	})
+	if phase, _, _ := unstructured.NestedString(object.Object, "status", "phase"); phase == string(corev1.PodPending) {
+		pod.Since = time.Time{}
+	}
 	return pod
 }
 
 // TrimPod drops all that ReadPod does not read, the values of environment variables among it.
 func TrimPod(object *unstructured.Unstructured) {
 	conditions, _, _ := unstructured.NestedFieldNoCopy(object.Object, "status", "conditions")
-	object.Object["status"] = map[string]any{"conditions": conditions}
+	phase, _, _ := unstructured.NestedString(object.Object, "status", "phase")
+	object.Object["status"] = map[string]any{"conditions": conditions, "phase": phase}
 	delete(object.Object, "spec")
 	object.SetManagedFields(nil)
 	object.SetAnnotations(nil)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/tools/cache"
@@ -17,12 +18,13 @@ import (
 	"serin.dev/serin/lab/load"
 )
 
-// app is a Deployment and a Canary named web, in a namespace of their own.
+// app is a Deployment or a StatefulSet, and a Canary named web, in a namespace of their own.
 type app struct {
 	*world
 	namespace string
 	// inPlace is set if the app has a Service and a route of its own, and is its own primary.
 	inPlace bool
+	kind    string
 	traffic *load.Run
 
 	book sync.Mutex
@@ -37,7 +39,10 @@ type app struct {
 }
 
 func (w *world) deploy(namespace string, autoscaled bool) *app {
-	a := &app{world: w, namespace: namespace, inPlace: namespace == "in-place", promoted: map[string]bool{}, outcomes: map[int64]flagger.ReleaseRecord{}}
+	a := &app{world: w, namespace: namespace, kind: "Deployment", promoted: map[string]bool{}, outcomes: map[int64]flagger.ReleaseRecord{}}
+	if a.inPlace = namespace == "in-place" || namespace == "stateful"; namespace == "stateful" {
+		a.kind = "StatefulSet"
+	}
 	w.eventually("the app "+namespace, func(ctx context.Context) error {
 		err := errors.Join(
 			w.apply(ctx, "", `{apiVersion: v1, kind: Namespace, metadata: {name: %s}}`, namespace),
@@ -61,11 +66,11 @@ func (w *world) deploy(namespace string, autoscaled bool) *app {
 				  spec: {parentRefs: %s, hostnames: [%s.test], rules: [{backendRefs: [{name: web, port: 9898}]}]}}`, gateway, namespace))
 		}
 		return errors.Join(err, w.apply(ctx, namespace, `{apiVersion: flagger.app/v1beta1, kind: Canary, metadata: {name: web}, spec: {
-		  targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, %s, progressDeadlineSeconds: 60,
+		  targetRef: {apiVersion: apps/v1, kind: %[3]s, name: web}, %[1]s, progressDeadlineSeconds: 60,
 		  analysis: {interval: 2s, threshold: 2, stepWeights: [30, 60],
 		    metrics: [{name: request-success-rate, interval: 5s, thresholdRange: {min: 99}, minSamples: 5, onNoData: hold, onError: hold}],
 		    webhooks: [{name: load, url: %[2]q, timeout: 1s}, {name: ship, type: confirm-promotion, url: %[2]q, timeout: 1s}]}}}`,
-			routing, w.hooks.URL))
+			routing, w.hooks.URL, a.kind))
 	})
 	return a
 }
@@ -77,11 +82,15 @@ func (a *app) push(ctx context.Context, quality string) error {
 	if quality == "bad" {
 		flaw = []string{`{name: ERROR_RATE, value: "0.5"}`, `{name: OOM_EVERY, value: 1s}`}[a.pushes/2%2]
 	}
-	return a.apply(ctx, a.namespace, `{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {selector: {matchLabels: {app: web}},
+	size := ""
+	if a.kind == "StatefulSet" {
+		size = "replicas: 3,"
+	}
+	return a.apply(ctx, a.namespace, `{apiVersion: apps/v1, kind: %s, metadata: {name: web}, spec: {%s selector: {matchLabels: {app: web}},
 	  template: {metadata: {labels: {app: web}}, spec: {volumes: [{name: tls, secret: {secretName: tls}}],
 	    containers: [{name: app, image: "app:%s-%d", ports: [{containerPort: 9898}], volumeMounts: [{name: tls, mountPath: /tls}],
 	      env: [%s], envFrom: [{configMapRef: {name: settings}}], lifecycle: {preStop: {sleep: {seconds: 5}}}}]}}}}`,
-		quality, a.pushes, flaw)
+		a.kind, size, quality, a.pushes, flaw)
 }
 
 func (a *app) renew(ctx context.Context) error {
@@ -177,17 +186,25 @@ func (a *app) startTraffic() {
 	a.must(err)
 }
 
+// watchPrimary notes the images of the primary's ReplicaSets, or of a StatefulSet's first pod, which is never the canary's.
 func (a *app) watchPrimary() {
 	primary := "web-primary"
 	if a.inPlace {
 		primary = "web"
 	}
-	informer := informers.NewSharedInformerFactoryWithOptions(a.cluster.Client, 0, informers.WithNamespace(a.namespace)).Apps().V1().ReplicaSets().Informer()
+	factory := informers.NewSharedInformerFactoryWithOptions(a.cluster.Client, 0, informers.WithNamespace(a.namespace))
+	informer := factory.Apps().V1().ReplicaSets().Informer()
+	if a.kind == "StatefulSet" {
+		informer = factory.Core().V1().Pods().Informer()
+	}
 	note := func(object any) {
+		a.book.Lock()
+		defer a.book.Unlock()
 		if set, ok := object.(*appsv1.ReplicaSet); ok && set.Name == primary+"-"+set.Labels[appsv1.DefaultDeploymentUniqueLabelKey] {
-			a.book.Lock()
-			defer a.book.Unlock()
 			a.promoted[set.Spec.Template.Spec.Containers[0].Image] = true
+		}
+		if pod, ok := object.(*corev1.Pod); ok && pod.Name == "web-0" {
+			a.promoted[pod.Spec.Containers[0].Image] = true
 		}
 	}
 	_, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: note, UpdateFunc: func(_, object any) { note(object) }})

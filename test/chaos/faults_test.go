@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,6 +26,7 @@ const (
 	httpRoute  = "gateway.networking.k8s.io/v1 HTTPRoute"
 	deployment = "apps/v1 Deployment"
 	autoscaler = "autoscaling/v2 HorizontalPodAutoscaler"
+	snapshot   = "apps/v1 ControllerRevision"
 )
 
 var faults = []fault{
@@ -57,7 +59,7 @@ var faults = []fault{
 	{"an autoscaler is reset", 3, func(w *world, r *rand.Rand) {
 		oneOf(r, w.apps()...).patch(autoscaler, "web", `{"spec": {"minReplicas": 1}}`)
 	}},
-	{"a snapshot is deleted", 3, func(w *world, r *rand.Rand) { oneOf(r, w.apps()...).removeOne(r, "apps/v1 ControllerRevision") }},
+	{"a snapshot is deleted", 3, func(w *world, r *rand.Rand) { oneOf(r, w.apps()...).removeOne(r, snapshot) }},
 
 	{"a certificate is renewed", 5, func(w *world, r *rand.Rand) { w.eventually("the renewal", oneOf(r, w.apps()...).renew) }},
 	{"a person aborts, and then a certificate is renewed", 3, func(w *world, r *rand.Rand) { oneOf(r, w.apps()...).abortAndRenew() }},
@@ -150,7 +152,8 @@ func (a *app) list(ctx context.Context, kind string) ([]unstructured.Unstructure
 	list := &unstructured.UnstructuredList{}
 	list.SetGroupVersionKind(a.reference(kind, "").GroupVersionKind())
 	err := a.admin.List(ctx, list, client.InNamespace(a.namespace))
-	return list.Items, err
+	// A StatefulSet has ControllerRevisions of its own.
+	return slices.DeleteFunc(list.Items, func(o unstructured.Unstructured) bool { return kind == snapshot && o.GetLabels()["app"] != "" }), err
 }
 
 // The object that a fault is aimed at may be missing just then, so errors are only noted.

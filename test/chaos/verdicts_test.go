@@ -21,7 +21,7 @@ import (
 // gatewayBlindness is how long Kubernetes' clients can take to list everything again after the API server is back.
 const gatewayBlindness = time.Minute
 
-var leftByARelease = regexp.MustCompile(`serin\.dev/|web-canary|pod-template-hash|paused`)
+var leftByARelease = regexp.MustCompile(`serin\.dev/|web-canary|pod-template-hash|controller-revision-hash|paused|partition:[1-9]`)
 
 func (w *world) expectAGoodRevisionToGetThrough() {
 	for _, a := range w.apps() {
@@ -80,7 +80,7 @@ func (w *world) expectNoRequestLost() {
 // expectNothingLeftBehind deletes the Canaries. What stays is the users' own, and what was handed back.
 func (w *world) expectNothingLeftBehind() {
 	for _, a := range w.apps() {
-		if snapshots, err := a.list(w.Context(), "apps/v1 ControllerRevision"); err != nil || len(snapshots) > 12 {
+		if snapshots, err := a.list(w.Context(), snapshot); err != nil || len(snapshots) > 12 {
 			w.Errorf("%s has %d snapshots for a history of ten (%v)", a.namespace, len(snapshots), err)
 		}
 		a.remove("flagger.app/v1beta1 Canary", "web")
@@ -102,8 +102,8 @@ func (w *world) expectNothingLeftBehind() {
 func (a *app) onlyTheUsersObjectsRemain(ctx context.Context) error {
 	a.revive()
 	for kind, allowed := range map[string]string{
-		"flagger.app/v1beta1 Canary": "", "apps/v1 ControllerRevision": "", "v1 ConfigMap": "settings",
-		deployment: "web", "v1 Service": "web", httpRoute: "web", autoscaler: "web",
+		"flagger.app/v1beta1 Canary": "", snapshot: "", "v1 ConfigMap": "settings",
+		deployment: "web", "apps/v1 StatefulSet": "web", "v1 Service": "web", httpRoute: "web", autoscaler: "web",
 	} {
 		objects, err := a.list(ctx, kind)
 		if err != nil {

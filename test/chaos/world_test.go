@@ -78,7 +78,7 @@ func newWorld(t *testing.T) *world {
 		t.Logf("no app is released in place: %v", err)
 	} else {
 		w.must(err)
-		w.sheltered = append(w.sheltered, w.deploy("in-place", true))
+		w.sheltered = append(w.sheltered, w.deploy("in-place", true), w.deploy("stateful", false))
 	}
 	w.doomed = []*app{w.deploy("doomed-0", true)}
 	for _, a := range w.apps() {

@@ -99,13 +99,17 @@ func TestAStatefulSetGetsOverAPodThatNeverStartsAnUndoAndAnUninstall(t *testing.
 	s.terminal().run("abort web").exits(0)
 	web.awaitOrdinals("v1 v1 v1")
 
+	s.apply(`{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: web},
+	  spec: {scaleTargetRef: {apiVersion: apps/v1, kind: StatefulSet, name: web}, minReplicas: 1, maxReplicas: 5}}`)
 	judge.holdAt(20)
 	web.pushSet("v3", 3, 0)
 	web.awaitWeight(20)
+	expect(s, "the autoscaler's bounds while the third pod is the canary", s.bounds("web"), "3-5")
 	web.pushSet("v3", 4, 0)
 	web.awaitOrdinals("v1 v1 v3 v1")
 	judge.passAll()
 	web.awaitEnd(2, flagger.OutcomePromoted)
+	expect(s, "its bounds afterwards", s.bounds("web"), "1-5")
 	s.terminal().run("undo web").exits(0)
 	web.awaitEnd(3, flagger.OutcomeRestored)
 	web.pushSet("v3", 2, 0)

@@ -179,6 +179,9 @@ type Partition struct {
 	// The ordinals of the stable pods.
 	// +optional
 	StableOrdinals []int32 `json:"stableOrdinals,omitempty"`
+	// When a pod last changed sides. Older samples under its name are the stable revision's.
+	// +optional
+	GrownAt *metav1.MicroTime `json:"grownAt,omitempty"`
 }
 
 // FormerRoute is a route that the spec no longer asks for.

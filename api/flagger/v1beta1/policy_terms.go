@@ -1,13 +1,18 @@
 package v1beta1
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
+
+// longestRequiredInterval keeps a canary from serving all traffic while its first check never comes.
+const longestRequiredInterval = time.Hour
 
 // stepFields shape a release together, so they all come from the first analysis that has steps, or from one before it.
 var stepFields = []string{"iterations", "stepWeight", "maxWeight", "stepWeights", "steps", "match", "mirror", "mirrorWeight"}
@@ -24,9 +29,8 @@ func (c *Canary) InForce() *Canary {
 // ApplyTerms gives a normalized spec the policies' defaults and requirements. The warnings tell what of its own is overruled.
 func (s *CanarySpec) ApplyTerms(terms []NamedTerms) (origins []Origin, findings Findings) {
 	for _, policy := range terms {
-		if len(policy.Required.Metrics) > 0 && s.MetricsServer != "" {
-			findings.Warn(field.NewPath("spec", "metricsServer"), "has no effect, as CanaryPolicy %s requires checks; have a policy set it in defaults", policy.Name)
-			s.MetricsServer = ""
+		if len(policy.Required.Metrics) > 0 {
+			s.leaveSourcesTo(policy.Name, &findings)
 		}
 	}
 	for _, policy := range terms {
@@ -40,6 +44,14 @@ func (s *CanarySpec) ApplyTerms(terms []NamedTerms) (origins []Origin, findings 
 		}
 	}
 	return origins, findings
+}
+
+// leaveSourcesTo drops the fields by which a Canary could make a required check read something else.
+func (s *CanarySpec) leaveSourcesTo(policy string, findings *Findings) {
+	why := fmt.Sprintf("as CanaryPolicy %s requires checks; have a policy set it in defaults", policy)
+	findings.warnIfSet(field.NewPath("spec", "metricsServer"), s.MetricsServer != "", why)
+	findings.warnIfSet(s.AnalysisPath().Child("series"), s.Analysis.Series != nil, why)
+	s.MetricsServer, s.Analysis.Series = "", nil
 }
 
 // inherit returns the fields that it has filled in.
@@ -74,6 +86,9 @@ func (s *CanarySpec) require(policy string, required *PolicyRequirements, findin
 	if len(settled) > 0 && s.SkipAnalysis {
 		findings.Warn(field.NewPath("spec", "skipAnalysis"), "has no effect, as CanaryPolicy %s requires checks; remove it", policy)
 		s.SkipAnalysis = false
+	}
+	if len(settled) > 0 && a.Interval.Or(0) > longestRequiredInterval {
+		findings.Refuse(path.Child("interval"), "is too long for the checks that CanaryPolicy %s requires; use %s at most, and give the steps a duration", policy, longestRequiredInterval)
 	}
 	if most := required.MaxThreshold; most > 0 && a.Threshold > most {
 		findings.Warn(path.Child("threshold"), "is above the %d that CanaryPolicy %s allows, so that is used", most, policy)
@@ -138,6 +153,13 @@ func (p *PolicyStatus) RequiringHook(kind HookType) string {
 	return p.first(func(r PolicyRequirements) bool {
 		return slices.ContainsFunc(r.Webhooks, func(hook Webhook) bool { return hook.Is(kind) })
 	})
+}
+
+// Requires reports whether any policy requires the very check.
+func (p *PolicyStatus) Requires(check Metric) bool {
+	return p.first(func(r PolicyRequirements) bool {
+		return slices.ContainsFunc(r.Metrics, func(other Metric) bool { return equality.Semantic.DeepEqual(other, check) })
+	}) != ""
 }
 
 func (p *PolicyStatus) first(requires func(PolicyRequirements) bool) string {

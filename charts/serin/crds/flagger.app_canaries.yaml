@@ -3682,6 +3682,11 @@ spec:
                 description: Which of a StatefulSet's pods are the canary. While it
                   is unset, all are the primary's.
                 properties:
+                  grownAt:
+                    description: When a pod last changed sides. Older samples under
+                      its name are the stable revision's.
+                    format: date-time
+                    type: string
                   ordinals:
                     description: The ordinals of its pods, by which the checks tell
                       the sides apart.
@@ -8550,6 +8555,11 @@ spec:
                 description: Which of a StatefulSet's pods are the canary. While it
                   is unset, all are the primary's.
                 properties:
+                  grownAt:
+                    description: When a pod last changed sides. Older samples under
+                      its name are the stable revision's.
+                    format: date-time
+                    type: string
                   ordinals:
                     description: The ordinals of its pods, by which the checks tell
                       the sides apart.

@@ -58,7 +58,7 @@ func (o *observation) reviewMode(ctx context.Context, previous *flagger.CanarySp
 	case begun:
 	case !differs || findings.Refused():
 		return false, nil
-	case status.Release != nil || status.Phase == flagger.PhaseInitializing && status.Route != nil || spec.Suspend:
+	case status.Release != nil || status.Hold != nil || status.Phase == flagger.PhaseInitializing && status.Route != nil || spec.Suspend:
 		findings.Warn(path, "takes effect once the Canary is at rest")
 		return true, nil
 	case spec.InPlace():

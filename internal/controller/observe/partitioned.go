@@ -19,9 +19,10 @@ const rememberedTemplates = 5000
 
 // observePartition goes by the pods, as a StatefulSet's status does not say of which revision the ready ones are.
 func (o *observation) observePartition(ctx context.Context) error {
-	if o.Target == nil {
+	var err error
+	if o.partitioned.Autoscalers, err = o.autoscalersOf(ctx, o.Canary.Spec.TargetRef.Name, &release.Workload{}); err != nil || o.Target == nil {
 		o.seen.Target = release.Workload{Exists: true, Rolled: true}
-		return nil
+		return err
 	}
 	objects, err := o.ownedByTarget(ctx, PodKind)
 	if err != nil {
@@ -51,8 +52,8 @@ func (o *observation) observePartition(ctx context.Context) error {
 	if o.seen.ChecksMissing != "" && !o.Canary.Spec.SkipAnalysis {
 		o.warnings = append(o.warnings, flagger.Findingf("TooFewReplicas", "%s", o.seen.ChecksMissing))
 	}
-	if o.Canary.Status.Stable == nil && sides.IsHalfRolled(&o.World) {
-		o.obstruct("TargetUnusable", "%s runs two revisions under a partition of its own; finish that rollout, or take it back", o.Target)
+	if o.Canary.Status.Stable == nil && !workload.IsHeld(o.Target.Object) && (!set.Observed || set.Current != set.Update) {
+		o.obstruct("RolloutUnderWay", "%s is in the middle of a rollout, so neither revision can be taken for the stable one; let that finish, or take it back", o.Target)
 	}
 	return nil
 }
