@@ -52,6 +52,15 @@ func (s *session) completeCanariesAndGroups(command *cobra.Command, args []strin
 	return names, noFiles
 }
 
+func (s *session) completeTargets(command *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+	var all []string
+	for _, kind := range targetKinds {
+		names, _ := s.completeNames(func(c cluster) dynamic.ResourceInterface { return c.Resource(kind) })(command, args, prefix)
+		all = append(all, names...)
+	}
+	return all, noFiles
+}
+
 // completeNames offers nothing on an error, which a shell has no place to show.
 func (s *session) completeNames(of func(cluster) dynamic.ResourceInterface) cobra.CompletionFunc {
 	return func(command *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/dynamic"
 	"sigs.k8s.io/yaml"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
@@ -26,14 +25,14 @@ func (s *session) initCommand() *cobra.Command {
 	var files []string
 	var metricsServer string
 	command := &cobra.Command{
-		Use:   "init DEPLOYMENT",
-		Short: "Propose a Canary for a Deployment",
-		Long: `Print a cautious Canary for a Deployment, to be released in place where the provider can.
-The Deployment, its Service and its routes are read from the cluster, or with -f from files. Nothing is applied.
+		Use:   "init NAME",
+		Short: "Propose a Canary for a Deployment or a StatefulSet",
+		Long: `Print a cautious Canary for a Deployment or a StatefulSet, to be released in place where the provider can.
+The workload, its Service and its routes are read from the cluster, or with -f from files. Nothing is applied.
 With --metrics-server, the proposed checks are tried on the running app, as serin doctor does.`,
-		Example:           "  serin init web -n shop > canary.yaml\n  serin init -f app.yaml --provider gatewayapi:v1 --gateway edge/public --host shop.example.com",
+		Example:           "  serin init web -n shop > canary.yaml\n  serin init statefulset/db\n  serin init -f app.yaml --provider gatewayapi:v1 --gateway edge/public --host shop.example.com",
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: s.completeNames(func(c cluster) dynamic.ResourceInterface { return c.Resource(deploymentKind) }),
+		ValidArgsFunction: s.completeTargets,
 		RunE: func(command *cobra.Command, args []string) error {
 			if err := checkProvider("--provider", options.Provider); err != nil {
 				return err
@@ -88,10 +87,9 @@ func (s *session) propose(ctx context.Context, app propose.App, options propose.
 	return s.examineProposal(ctx, proposal, app, metricsServer)
 }
 
-// reviewProposal lints the proposal, to report what the provider still needs or what is wrong with the Deployment.
+// reviewProposal lints the proposal, to report what the provider still needs or what is wrong with the target.
 func (s *session) reviewProposal(proposal propose.Proposal, app propose.App, options propose.Options) error {
-	app.Deployment.SetGroupVersionKind(deploymentKind)
-	objects := []runtime.Object{&app.Deployment}
+	objects := []runtime.Object{app.Object}
 	for _, service := range app.Services {
 		service.SetGroupVersionKind(serviceKind)
 		objects = append(objects, &service)
@@ -108,7 +106,7 @@ func (s *session) reviewProposal(proposal propose.Proposal, app propose.App, opt
 		documents = append(documents, string(document))
 	}
 	all := strings.NewReader(strings.Join(documents, "---\n"))
-	set, err := userfiles.ReadAll([]string{userfiles.StandardInput}, all, cmp.Or(app.Deployment.Namespace, "default"))
+	set, err := userfiles.ReadAll([]string{userfiles.StandardInput}, all, cmp.Or(app.Target.Namespace, "default"))
 	if err != nil {
 		return err
 	}

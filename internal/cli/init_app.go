@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -23,48 +23,76 @@ import (
 )
 
 var (
-	deploymentKind = appsv1.SchemeGroupVersion.WithKind("Deployment")
+	targetKinds    = []schema.GroupVersionKind{workload.DeploymentKind, workload.StatefulSetKind}
 	serviceKind    = corev1.SchemeGroupVersion.WithKind("Service")
 	ingressKind    = networkingv1.SchemeGroupVersion.WithKind("Ingress")
 	autoscalerKind = autoscalingv2.SchemeGroupVersion.WithKind("HorizontalPodAutoscaler")
 )
 
-// readApp takes web, kubectl's deployment/web, or a file's name.
+// targetName is a workload as the command line names it.
+type targetName struct {
+	// kinds are those that it can be of.
+	kinds []schema.GroupVersionKind
+	name  string
+}
+
+func parseTargetName(argument string) targetName {
+	if name := withoutKind(argument, "deploy", "deployment", "deployments", "deployment.apps"); name != argument {
+		return targetName{[]schema.GroupVersionKind{workload.DeploymentKind}, name}
+	}
+	if name := withoutKind(argument, "sts", "statefulset", "statefulsets", "statefulset.apps"); name != argument {
+		return targetName{[]schema.GroupVersionKind{workload.StatefulSetKind}, name}
+	}
+	return targetName{targetKinds, argument}
+}
+
+func (t targetName) String() string {
+	var kinds []string
+	for _, kind := range t.kinds {
+		kinds = append(kinds, kind.Kind)
+	}
+	return strings.TrimSpace(strings.Join(kinds, " or ") + " " + t.name)
+}
+
+// readApp takes web, kubectl's deployment/web or statefulset/web, or a file's name.
 func (s *session) readApp(command *cobra.Command, name string, files []string, options propose.Options) (propose.App, error) {
 	if len(files) == 0 && (name == userfiles.StandardInput || userfiles.IsManifestName(name)) {
 		name, files = "", []string{name}
 	}
-	name = withoutKind(name, "deploy", "deployment", "deployments", "deployment.apps")
+	target := parseTargetName(name)
 	switch {
 	case len(files) > 0:
 		set, err := s.readFiles(command, files)
 		if err != nil {
 			return propose.App{}, err
 		}
-		app, err := appInFiles(set, name, options)
-		if app.Deployment.Namespace == "" {
-			app.Deployment.Namespace = *s.kubectlFlags.Namespace
+		app, err := appInFiles(set, target, options)
+		if app.Target.Namespace == "" {
+			app.Target.Namespace = *s.kubectlFlags.Namespace
 		}
 		return app, err
-	case name == "":
-		return propose.App{}, errors.New("name a Deployment, or a file that has one")
+	case target.name == "":
+		return propose.App{}, errors.New("name a Deployment or a StatefulSet, or a file that has one")
 	default:
-		return s.appInCluster(command.Context(), name, options)
+		return s.appInCluster(command.Context(), target, options)
 	}
 }
 
-func appInFiles(set *userfiles.Set, name string, options propose.Options) (app propose.App, err error) {
+func appInFiles(set *userfiles.Set, target targetName, options propose.Options) (app propose.App, err error) {
 	if len(set.Errors) > 0 {
 		return app, set.Errors[0]
 	}
-	source, err := chooseDeployment(set, name)
+	source, err := chooseTarget(set, target)
 	if err != nil {
 		return app, err
 	}
 	if err := source.RefuseTemplate(); err != nil {
 		return app, err
 	}
-	if _, err := source.Decode(&app.Deployment); err != nil {
+	if _, err := source.Decode(&app.Target); err != nil {
+		return app, err
+	}
+	if app.Object, err = source.Unstructured(set.Namespace(source)); err != nil {
 		return app, err
 	}
 	if app.Services, err = decodeSiblings[corev1.Service](set, source, serviceKind); err != nil {
@@ -78,21 +106,27 @@ func appInFiles(set *userfiles.Set, name string, options propose.Options) (app p
 	return app, err
 }
 
-func chooseDeployment(set *userfiles.Set, name string) (*userfiles.Object, error) {
+func chooseTarget(set *userfiles.Set, target targetName) (*userfiles.Object, error) {
 	var fitting []*userfiles.Object
 	var places []string
 	for _, object := range set.Objects {
-		if object.Kind == deploymentKind.Kind && (name == "" || object.Name() == name) {
-			fitting, places = append(fitting, object), append(places, fmt.Sprintf("%s (%s:%d)", object.Name(), object.FileName(), object.Line("")))
+		ofKind := slices.ContainsFunc(target.kinds, func(kind schema.GroupVersionKind) bool { return kind.Kind == object.Kind })
+		if ofKind && (target.name == "" || object.Name() == target.name) {
+			fitting, places = append(fitting, object), append(places, fmt.Sprintf("%s/%s (%s:%d)", strings.ToLower(object.Kind), object.Name(), object.FileName(), object.Line("")))
 		}
+	}
+	// A StatefulSet beside a Deployment is most often its database, and is chosen only if it is named.
+	isStatefulSet := func(object *userfiles.Object) bool { return object.Kind == workload.StatefulSetKind.Kind }
+	if deployments := slices.DeleteFunc(slices.Clone(fitting), isStatefulSet); len(deployments) > 0 {
+		fitting = deployments
 	}
 	switch len(fitting) {
 	case 0:
-		return nil, errors.New(strings.TrimSpace("the files have no Deployment " + name))
+		return nil, fmt.Errorf("the files have no %s", target)
 	case 1:
 		return fitting[0], nil
 	default:
-		return nil, fmt.Errorf("the files have several Deployments; name one, or fewer files: %s", strings.Join(places, ", "))
+		return nil, fmt.Errorf("the files have several workloads; name one, or fewer files: %s", strings.Join(places, ", "))
 	}
 }
 
@@ -108,29 +142,41 @@ func decodeSiblings[T any](set *userfiles.Set, other *userfiles.Object, kind sch
 	return objects, nil
 }
 
-func (s *session) appInCluster(ctx context.Context, name string, options propose.Options) (app propose.App, err error) {
+// target returns the first kind that has an object of the name.
+func (c cluster) target(ctx context.Context, target targetName) (*unstructured.Unstructured, error) {
+	for _, kind := range target.kinds {
+		if stored, err := c.Resource(kind).Get(ctx, target.name, metav1.GetOptions{}); !apierrors.IsNotFound(err) {
+			return stored, err
+		}
+	}
+	return nil, fmt.Errorf("there is no %s", target)
+}
+
+func (s *session) appInCluster(ctx context.Context, target targetName, options propose.Options) (app propose.App, err error) {
 	c, err := s.connect(false)
 	if err != nil {
 		return app, err
 	}
-	stored, err := c.Resource(deploymentKind).Get(ctx, name, metav1.GetOptions{})
+	stored, err := c.target(ctx, target)
 	if err != nil {
 		return app, fmt.Errorf("in the namespace %s: %w", c.Namespace, err)
 	}
+	app.Object = stored
+	name := stored.GetKind() + " " + stored.GetName()
 	if slices.ContainsFunc(stored.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return owner.Kind == "Canary" }) {
-		return app, fmt.Errorf("the Deployment %s belongs to a Canary, and needs none of its own", name)
+		return app, fmt.Errorf("the %s belongs to a Canary, and needs none of its own", name)
 	}
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(stored.Object, &app.Deployment); err != nil {
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(stored.Object, &app.Target); err != nil {
 		return app, err
 	}
 	if app.Services, err = listAll[corev1.Service](ctx, c, serviceKind); err != nil {
 		return app, err
 	}
 	if at := slices.IndexFunc(app.Services, func(service corev1.Service) bool { return isCanaryServiceOf(service, app) }); at >= 0 {
-		return app, fmt.Errorf("the Deployment %s has a Canary already, %s", name, metav1.GetControllerOf(&app.Services[at]).Name)
+		return app, fmt.Errorf("the %s has a Canary already, %s", name, metav1.GetControllerOf(&app.Services[at]).Name)
 	}
 	if holder := stored.GetLabels()[workload.HeldByLabel]; holder != "" {
-		return app, fmt.Errorf("the Deployment %s has a Canary already, %s", name, holder)
+		return app, fmt.Errorf("the %s has a Canary already, %s", name, holder)
 	}
 	for _, kind := range options.OtherKinds() {
 		list, err := c.Resource(kind).List(ctx, metav1.ListOptions{})

@@ -7,8 +7,6 @@ import (
 	"io"
 	"time"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
@@ -18,18 +16,14 @@ import (
 	"serin.dev/serin/internal/workload"
 )
 
-// examineProposal runs the proposed checks against the Deployment. It writes to standard error, as the Canary has standard output.
+// examineProposal runs the proposed checks against the target. It writes to standard error, as the Canary has standard output.
 func (s *session) examineProposal(ctx context.Context, proposal propose.Proposal, app propose.App, metricsServer string) error {
 	var canary flagger.Canary
 	if err := yaml.Unmarshal([]byte(proposal.Text), &canary); err != nil {
 		return err
 	}
 	canary.Namespace = cmp.Or(canary.Namespace, "default")
-	deployment, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&app.Deployment)
-	if err != nil {
-		return err
-	}
-	probes := workload.TemplateOf(&unstructured.Unstructured{Object: deployment}).Probes()
+	probes := workload.TemplateOf(app.Object).Probes()
 
 	examination := analysis.NewJudge(nil, analysis.Options{MetricsServer: metricsServer}).Examine(ctx, &canary, probes, time.Now())
 	terminal, _ := view.TerminalOf(s.stderr)

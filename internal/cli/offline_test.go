@@ -157,7 +157,7 @@ func TestInitProposesWhatFitsTheApp(t *testing.T) {
 	d.serin("init", saved(t, webApp), "--port", "8080").prints("port: 8080 portName: app portDiscovery: true")
 	d.serin("init", saved(t, strings.Replace(webApp, "{name: web}", `{name: "no"}`, 1)), "--port", "8080").prints(`name: "no"`)
 	d.serin("init", saved(t, strings.Replace(webApp, "{app: web}", "{tier: web}", 1)), "--port", "8080", "--mode", "Copy").printsStderr(1, "to do: spec.targetRef cannot be released")
-	d.serin("init", "-f", whole, "wbe").printsStderr(1, "the files have no Deployment wbe")
+	d.serin("init", "-f", whole, "wbe").printsStderr(1, "the files have no Deployment or StatefulSet wbe")
 	d.serin("init").printsStderr(1, "name a Deployment")
 }
 

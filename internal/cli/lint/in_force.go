@@ -87,9 +87,10 @@ func (l *linter) namespaceLabels() (all labels.Set, known bool) {
 	var written struct {
 		Metadata metav1.ObjectMeta `json:"metadata"`
 	}
-	if source := l.set.Find(l.object, "Namespace", metav1.NamespaceNone, l.canary.Namespace); source != nil {
-		_, err := source.Decode(&written)
-		if known = err == nil; !known {
+	if source := l.set.Find(l.object, "Namespace", metav1.NamespaceNone, l.canary.Namespace); source != nil && source.APIVersion == "v1" {
+		known = true
+		if _, err := source.Decode(&written); err != nil {
+			l.inForce.Incomplete = true
 			l.fail(err)
 		}
 	}

@@ -1,19 +1,20 @@
-// Package propose writes a first Canary for a Deployment, from its Service, autoscaler and Ingress.
+// Package propose writes a first Canary for a Deployment or a StatefulSet, from its Service, autoscaler and Ingress.
 package propose
 
 import (
 	"cmp"
 	_ "embed" // the Canary's text
 	"encoding/json"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
 	"text/template"
 
-	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
@@ -25,9 +26,28 @@ import (
 	"serin.dev/serin/internal/router/userroutes"
 )
 
-// App is a Deployment, and the other objects of its namespace.
+// Target has the fields of a Deployment or a StatefulSet that a proposal goes by.
+type Target struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+
+	Spec struct {
+		Replicas *int32                 `json:"replicas"`
+		Selector *metav1.LabelSelector  `json:"selector"`
+		Template corev1.PodTemplateSpec `json:"template"`
+		// ServiceName gives a StatefulSet's pods their names.
+		ServiceName string `json:"serviceName"`
+	} `json:"spec"`
+}
+
+// IsStatefulSet reports whether it is one, and so is always released in place.
+func (t *Target) IsStatefulSet() bool { return t.Kind == "StatefulSet" }
+
+// App is a target, and the other objects of its namespace.
 type App struct {
-	Deployment  appsv1.Deployment
+	Target Target
+	// Object is the whole target.
+	Object      *unstructured.Unstructured
 	Services    []corev1.Service
 	Autoscalers []autoscalingv2.HorizontalPodAutoscaler
 	// Ingresses matter only where NeedsIngress says so.
@@ -82,8 +102,8 @@ type Proposal struct {
 
 // templateData fills canary.yaml.tmpl.
 type templateData struct {
-	Name, Namespace, Provider, Autoscaler, Ingress string
-	Service                                        flagger.CanaryService
+	Kind, Name, Namespace, Provider, Autoscaler, Ingress string
+	Service                                              flagger.CanaryService
 	// Weighted is false for a provider that can shift no traffic.
 	Weighted bool
 	// Worker is true of an app in place that has no port.
@@ -99,8 +119,11 @@ var canaryTemplate = template.Must(template.New("canary").Funcs(template.FuncMap
 
 // Canary proposes a cautious release for an app.
 func Canary(app App, options Options) (Proposal, error) {
-	d := templateData{Name: app.Deployment.Name, Namespace: app.Deployment.Namespace, Provider: options.Provider, Weighted: options.Provider != "kubernetes"}
-	d.InPlace = options.inPlace()
+	d := templateData{Name: app.Target.Name, Namespace: app.Target.Namespace, Provider: options.Provider, Weighted: options.Provider != "kubernetes"}
+	if app.Target.IsStatefulSet() && options.Mode == flagger.ModeCopy {
+		return Proposal{}, errors.New("--mode: a copy of a StatefulSet would start without its volumes; leave it out")
+	}
+	d.Kind, d.InPlace = app.Target.Kind, options.inPlace() || app.Target.IsStatefulSet()
 	d.Worker = d.InPlace && options.Port == 0 && len(app.containerPorts()) == 0 && len(app.selectingServices()) == 0
 	if !d.Worker {
 		if err := d.describeTraffic(app, options); err != nil {
@@ -170,11 +193,15 @@ func (a App) notes(d templateData) []string {
 	if len(d.Routes) > 0 {
 		notes = append(notes, "traffic will be shifted in your own "+strings.Join(d.Routes, " and "))
 	}
-	if !slices.ContainsFunc(a.Deployment.Spec.Template.Spec.Containers, func(c corev1.Container) bool { return c.ReadinessProbe != nil }) {
+	if services := a.selectingServices(); len(services) > 0 && a.keepsAllPods(services[0]) {
+		notes = append(notes, "the Service "+services[0].Name+" has to keep all pods, so its clients reach the canary whatever the weight; "+
+			"add a Service for them that is not headless, and name it in spec.service.name")
+	}
+	if !slices.ContainsFunc(a.Target.Spec.Template.Spec.Containers, func(c corev1.Container) bool { return c.ReadinessProbe != nil }) {
 		notes = append(notes, "no container has a readinessProbe, so pods get traffic the moment that they start; add one")
 	}
 	// The API server fills the field in, so only a file tells whether somebody wrote it.
-	if a.Deployment.Spec.Replicas != nil && a.Deployment.UID == "" && !d.InPlace {
+	if a.Target.Spec.Replicas != nil && a.Target.UID == "" && !d.InPlace {
 		notes = append(notes, "the Deployment sets replicas, and Serin scales it to 0 between releases; once it is adopted, remove the field, or GitOps will undo that")
 	}
 	return notes

@@ -17,22 +17,29 @@ import (
 // SelectedBy reports whether a Service leads to the app's pods.
 func (a App) SelectedBy(service corev1.Service) bool {
 	selector := service.Spec.Selector
-	return len(selector) > 0 && labels.SelectorFromValidatedSet(selector).Matches(labels.Set(a.Deployment.Spec.Template.Labels))
+	return len(selector) > 0 && labels.SelectorFromValidatedSet(selector).Matches(labels.Set(a.Target.Spec.Template.Labels))
 }
 
-// selectingServices returns the Services in front of the pods, first the one named like the Deployment.
+// selectingServices returns the Services in front of the pods, first the one named like the target, and last those that keep all pods.
 func (a App) selectingServices() []corev1.Service {
-	var found []corev1.Service
+	var found, keeping []corev1.Service
 	for _, service := range a.Services {
 		switch {
 		case !a.SelectedBy(service):
-		case service.Name == a.Deployment.Name:
+		case a.keepsAllPods(service):
+			keeping = append(keeping, service)
+		case service.Name == a.Target.Name:
 			found = slices.Insert(found, 0, service)
 		default:
 			found = append(found, service)
 		}
 	}
-	return found
+	return append(found, keeping...)
+}
+
+// keepsAllPods reports a Service through which a StatefulSet's pods find each other. A release cannot keep the canary out of it.
+func (a App) keepsAllPods(service corev1.Service) bool {
+	return a.Target.IsStatefulSet() && (service.Spec.ClusterIP == corev1.ClusterIPNone || service.Name == a.Target.Spec.ServiceName)
 }
 
 // service describes the Service that clients call today, so that the Canary takes it over as it
@@ -42,7 +49,7 @@ func (a App) service(wanted int32) (flagger.CanaryService, error) {
 	ports := a.containerPorts()
 	if services := a.selectingServices(); len(services) > 0 {
 		existing := services[0]
-		if existing.Name != a.Deployment.Name {
+		if existing.Name != a.Target.Name {
 			service.Name = existing.Name
 		}
 		ports, service.Headless = existing.Spec.Ports, existing.Spec.ClusterIP == corev1.ClusterIPNone
@@ -50,7 +57,7 @@ func (a App) service(wanted int32) (flagger.CanaryService, error) {
 
 	port, err := choosePort(ports, wanted)
 	if err != nil {
-		return service, fmt.Errorf("the Deployment %s %w", a.Deployment.Name, err)
+		return service, fmt.Errorf("the %s %s %w", a.Target.Kind, a.Target.Name, err)
 	}
 	service.Port, service.PortDiscovery, service.AppProtocol = port.Port, len(ports) > 1, ptr.Deref(port.AppProtocol, "")
 	if port.Name != "http" {
@@ -67,7 +74,7 @@ func (a App) service(wanted int32) (flagger.CanaryService, error) {
 
 func (a App) containerPorts() []corev1.ServicePort {
 	var ports []corev1.ServicePort
-	for _, container := range a.Deployment.Spec.Template.Spec.Containers {
+	for _, container := range a.Target.Spec.Template.Spec.Containers {
 		for _, port := range container.Ports {
 			ports = append(ports, corev1.ServicePort{Name: port.Name, Port: port.ContainerPort, Protocol: port.Protocol})
 		}
