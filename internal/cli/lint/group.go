@@ -3,7 +3,6 @@ package lint
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	serin "serin.dev/serin/api/serin/v1alpha1"
 	"serin.dev/serin/internal/cli/userfiles"
@@ -15,24 +14,8 @@ func (l *linter) checkGroup() {
 		l.fail(err)
 		return
 	}
-	members := group.Spec.Members
-	var names []string
-	for _, member := range members {
-		names = append(names, member.Name)
-	}
-	for i, member := range members {
-		path := fmt.Sprintf("spec.members[%d]", i)
-		l.checkMember(path+".name", member.Name)
-		// The CRD's rule says the same, but not of which entry.
-		for n, earlier := range member.After {
-			switch entry := fmt.Sprintf("%s.after[%d]", path, n); {
-			case earlier == member.Name:
-				l.report(Error, entry, "names the member itself; remove it")
-			case !slices.Contains(names, earlier):
-				l.report(Error, entry, "names no member; %s", suggestValue(earlier, slices.Delete(slices.Clone(names), i, i+1)))
-			}
-		}
-		members[i].After = slices.DeleteFunc(member.After, func(earlier string) bool { return earlier == member.Name })
+	for i, member := range group.Spec.Members {
+		l.checkMember(fmt.Sprintf("spec.members[%d].name", i), member.Name)
 	}
 	l.checkRules()
 	l.reportFindings(group.Spec.Validate())

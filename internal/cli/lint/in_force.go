@@ -27,7 +27,7 @@ type Resolution struct {
 	Settings  []view.Setting `json:"settings,omitempty"`
 	// Undecided may select it too, by labels of a Namespace that the files lack.
 	Undecided []string `json:"undecided,omitempty"`
-	// Incomplete is true if a policy that is undecided, or has an error, may add to the spec.
+	// Incomplete is true if a policy that is undecided, or cannot be read, may add to the spec.
 	Incomplete bool `json:"incomplete,omitempty"`
 
 	origins []flagger.Origin
@@ -36,7 +36,7 @@ type Resolution struct {
 // applyPolicies gives the Canary its spec in force, as the controller would.
 func (l *linter) applyPolicies() {
 	canary := l.canary
-	l.inForce = Resolution{File: l.object.FileName(), Namespace: canary.Namespace, Name: canary.Name}
+	l.inForce = Resolution{File: l.object.FileName(), Namespace: canary.Namespace, Name: canary.Name, Incomplete: l.mayHidePolicy}
 	selected, undecided := l.selectPolicies()
 	for _, p := range selected {
 		if l.inForce.Policies = append(l.inForce.Policies, p.Name); len(p.Spec.Windows)+len(p.Spec.Freezes) > 0 {

@@ -100,9 +100,15 @@ func Files(set *userfiles.Set, options Options) Report {
 	all := &files{set: set, options: options, claims: map[claim]*userfiles.Object{}, policies: map[*userfiles.Object]*linter{}}
 	objects := slices.DeleteFunc(slices.Clone(set.Objects), func(object *userfiles.Object) bool { return !isOurs(object) })
 	// Policies go first, since the Canaries are checked with what they add.
+	all.mayHidePolicy = len(set.Errors) > 0
 	for _, object := range objects {
-		if all.hasCanaries = all.hasCanaries || object.Kind == "Canary"; object.Kind == policyKind {
+		switch {
+		case object.Kind == policyKind:
 			all.policies[object] = all.check(object)
+		case object.Kind == "Canary":
+			all.hasCanaries = true
+		case crds()[object.Kind] == nil:
+			all.mayHidePolicy = true
 		}
 	}
 	for _, object := range objects {
@@ -137,6 +143,8 @@ type files struct {
 	// policies has the finished check of each CanaryPolicy.
 	policies    map[*userfiles.Object]*linter
 	hasCanaries bool
+	// mayHidePolicy is true if a file cannot be read, or an object has no known kind.
+	mayHidePolicy bool
 }
 
 func (f *files) check(object *userfiles.Object) *linter {

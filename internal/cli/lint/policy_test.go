@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"serin.dev/serin/internal/cli/lint"
 )
 
 const platform = `apiVersion: serin.dev/v1alpha1
@@ -62,6 +64,7 @@ func TestEachMistakeInAPolicyAGroupOrAnOverrideIsOneProblem(t *testing.T) {
 		{"{name: production}", "{name: production, namespace: set-by-kustomize}", ""},
 		{"serin.dev/v1alpha1", "flagger.app/v1beta1", "1: error: apiVersion is not one that a CanaryPolicy has; use serin.dev/v1alpha1"},
 		{"kind: CanaryGroup", "kind: CanaryGruop", "30: error: kind is not a kind of serin.dev; did you mean CanaryGroup?"},
+		{"kind: CanaryPolicy", "kind: Canarypolicy", "2: error: kind is not a kind of serin.dev; did you mean CanaryPolicy?"},
 		{"freezes:", "freeze:", "10: error: spec.freeze is not a field; did you mean freezes?"},
 		{"Europe/Berlin", "Berlin", "9: error: spec.windows[0].timeZone is not in the IANA database; write one such as Europe/Berlin or UTC"},
 		{`"09:00"`, "9am", "9: error: spec.windows[0].from is not a time of day; write one such as 09:00"},
@@ -82,8 +85,7 @@ func TestEachMistakeInAPolicyAGroupOrAnOverrideIsOneProblem(t *testing.T) {
 		{"replicas: 3", "replicas: 3\n  updateStrategy: {type: OnDelete}",
 			"18: error: spec.targetRef cannot be released: StatefulSet db has the update strategy OnDelete, which has no partition to hold a push with; use RollingUpdate"},
 
-		{"after: [db]", "after: [dbs]", "36: error: spec.members[1].after[0] names no member; did you mean db?"},
-		{"after: [db]", "after: [web]", "36: error: spec.members[1].after[0] names the member itself; remove it"},
+		{"after: [db]", "after: [dbs]", "36: error: spec.members[1].after[0] is not a member of the group; correct or remove it"},
 		{"- name: db", "- {name: db, after: [web]}", "34: error: spec.members[0].after leads into a circle of members that wait for each other; remove one entry of it"},
 		{"- name: web", "- name: wep", "35: warning: spec.members[1].name names no Canary in these files; did you mean web?"},
 		{"- name: web", "- name: billing", "35: warning: spec.members[1].name names no Canary of the namespace default in these files; include it, or correct the name"},
@@ -120,12 +122,13 @@ func TestWithoutItsNamespaceOnlyASelectorByNameIsDecided(t *testing.T) {
 	}
 }
 
-func TestAnUnreadablePolicyInADirectoryIsAnError(t *testing.T) {
+func TestAnUnreadablePolicyInADirectoryIsOneErrorAndNotOneForEachCanary(t *testing.T) {
 	directory := t.TempDir()
 	if err := os.WriteFile(filepath.Join(directory, "policy.yaml"), []byte("apiVersion: serin.dev/v1alpha1\nkind: [CanaryPolicy\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if got, _ := problemsOf(t, "", directory); !strings.Contains(got, ": error: ") {
+	_, withoutPolicy, _ := strings.Cut(platform, "---\n")
+	if got, report := problemsOf(t, withoutPolicy, directory); len(report.Problems) != 1 || !strings.Contains(got, "policy.yaml") || report.Count(lint.Error) != 1 {
 		t.Errorf("got %q", got)
 	}
 }
