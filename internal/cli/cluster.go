@@ -33,6 +33,7 @@ func (s *session) connect(allNamespaces bool) (cluster, error) {
 	}
 	named := rest.CopyConfig(config)
 	named.UserAgent = "serin-cli/" + version.String()
+	named.QPS, named.Burst = 50, 300 // at client-go's default of 5, a wait for many Canaries takes minutes to begin
 	api, err := dynamic.NewForConfig(named)
 	if err != nil {
 		return cluster{}, err
@@ -54,7 +55,7 @@ func withoutKind(name string, kinds ...string) string {
 	return name
 }
 
-// storedCanary is a Canary, with the object that it was decoded from.
+// storedCanary is a Canary with its spec in force, and the object that it was decoded from.
 type storedCanary struct {
 	flagger.Canary
 	object *unstructured.Unstructured
@@ -62,6 +63,9 @@ type storedCanary struct {
 
 // canary connects, and reads one Canary.
 func (s *session) canary(ctx context.Context, name string) (cluster, *storedCanary, error) {
+	if _, isGroup := groupName(name); isGroup {
+		return cluster{}, nil, fmt.Errorf("this command takes one Canary; serin status %s lists the group's members", name)
+	}
 	c, err := s.connect(false)
 	if err != nil {
 		return c, nil, err
@@ -88,7 +92,7 @@ func decode(object *unstructured.Unstructured) (*storedCanary, error) {
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &canary.Canary); err != nil {
 		return nil, fmt.Errorf("cannot read the Canary %s/%s: %w", object.GetNamespace(), object.GetName(), err)
 	}
-	canary.Spec.Normalize()
+	canary.Canary = *canary.InForce()
 	return canary, nil
 }
 

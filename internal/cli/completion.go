@@ -40,6 +40,18 @@ func (s *session) completeCanaries(command *cobra.Command, args []string, prefix
 	return s.completeNames(cluster.Canaries)(command, args, prefix)
 }
 
+func (s *session) completeCanariesAndGroups(command *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+	names, _ := s.completeCanaries(command, args, prefix)
+	// Asking for groups takes a request, which a prefix that fits none is spared.
+	if len(args) == 0 && (strings.HasPrefix(groupPrefix, prefix) || strings.HasPrefix(prefix, groupPrefix)) {
+		groups, _ := s.completeNames(cluster.groups)(command, args, prefix[min(len(prefix), len(groupPrefix)):])
+		for _, name := range groups {
+			names = append(names, groupPrefix+name)
+		}
+	}
+	return names, noFiles
+}
+
 // completeNames offers nothing on an error, which a shell has no place to show.
 func (s *session) completeNames(of func(cluster) dynamic.ResourceInterface) cobra.CompletionFunc {
 	return func(command *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {

@@ -7,14 +7,20 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/utils/ptr"
 
+	flagger "serin.dev/serin/api/flagger/v1beta1"
 	serin "serin.dev/serin/api/serin/v1alpha1"
 	"serin.dev/serin/internal/cli/steer"
 	"serin.dev/serin/internal/cli/view"
 )
 
-// orderFlags are those that all orders have.
-type orderFlags struct {
+// order is what a command line asks for.
+type order struct {
+	action serin.Action
+	// step is for promote, and to for undo.
+	step     *int32
+	to       nonEmptyString
 	revision nonEmptyString
 	reason   string
 	timeout  time.Duration
@@ -34,22 +40,29 @@ func (f *nonEmptyString) Set(value string) error {
 	return nil
 }
 
-func (s *session) orderCommand(name, summary string, bind binder) *cobra.Command {
-	var o orderFlags
+func (s *session) orderCommand(o *order, summary string) *cobra.Command {
 	command := &cobra.Command{
-		Use:   name + " NAME",
+		Use:   string(o.action) + " NAME",
 		Short: summary,
 		Long: summary + `.
 
 This creates a CanaryCommand, and leaves the Canary and its target as they are.
-It exits with 0 if the controller obeys, 1 if it refuses, and 2 if it does not answer.`,
+It exits with 0 if the controller obeys, 1 if it refuses, and 2 if it does not answer.
+With group/NAME, each member of that CanaryGroup gets the order if it applies to it.`,
 		Args:              oneCanary,
-		ValidArgsFunction: s.completeCanaries,
+		ValidArgsFunction: s.completeCanariesAndGroups,
 		RunE: func(command *cobra.Command, args []string) error {
 			if o.timeout <= 0 {
 				return errors.New("--timeout: use a duration above 0")
 			}
-			return s.give(command.Context(), args[0], bind, o)
+			c, err := s.connect(false)
+			if err != nil {
+				return err
+			}
+			if name, isGroup := groupName(args[0]); isGroup {
+				return s.giveToGroup(command.Context(), c, name, *o)
+			}
+			return s.giveToCanary(command.Context(), c, args[0], *o)
 		},
 	}
 	flags := command.Flags()
@@ -59,28 +72,61 @@ It exits with 0 if the controller obeys, 1 if it refuses, and 2 if it does not a
 	return command
 }
 
-func (s *session) give(ctx context.Context, name string, bind binder, o orderFlags) error {
-	c, canary, err := s.canary(ctx, name)
+func (s *session) giveToCanary(ctx context.Context, c cluster, name string, o order) error {
+	canary, err := c.canary(ctx, name)
 	if err != nil {
 		return err
 	}
-	spec, err := bind(&canary.Canary)
+	spec, err := o.bind(&canary.Canary)
 	if err != nil {
 		return err
 	}
 	if o.revision != "" && string(o.revision) != spec.Revision {
 		return fmt.Errorf("nothing was ordered: it would act on revision %s, not %s", spec.Revision, o.revision)
 	}
-	spec.Reason = o.reason
+	answered, answer, err := c.give(ctx, &canary.Canary, spec, o)
+	if err != nil {
+		return err
+	}
+	if answer.Phase != serin.CommandObeyed {
+		return errors.Join(s.print(answered, nil), errors.New(view.Escape(answer.Message)))
+	}
+	return s.print(answered, []view.Line{view.Normal.Text(answer.Message)})
+}
 
-	answered, err := steer.Give(ctx, c.API, &canary.Canary, spec, o.timeout)
+func (o order) bind(canary *flagger.Canary) (serin.CanaryCommandSpec, error) {
+	if o.action == serin.ActionUndo {
+		return steer.BindUndo(canary, string(o.to))
+	}
+	spec, err := steer.Bind(canary, o.action)
+	if err != nil {
+		return spec, err
+	}
+	return spec, o.checkStep(spec)
+}
+
+func (o order) checkStep(spec serin.CanaryCommandSpec) error {
+	if at := ptr.Deref(spec.Step, 0); o.step != nil && at != *o.step {
+		return fmt.Errorf("cannot promote %s: it is on step %d, not %d", spec.Canary, at, *o.step)
+	}
+	return nil
+}
+
+// give returns the answered CanaryCommand or CanaryOverride, and its status.
+func (c cluster) give(ctx context.Context, canary *flagger.Canary, spec serin.CanaryCommandSpec, o order) (answered any, answer serin.CanaryCommandStatus, err error) {
+	if spec.Reason = o.reason; spec.Action == serin.ActionOverride {
+		var override *serin.CanaryOverride
+		if override, err = steer.Override(ctx, c.API, canary, spec, o.timeout); err == nil {
+			return override, override.Status, nil
+		}
+	} else {
+		var command *serin.CanaryCommand
+		if command, err = steer.Give(ctx, c.API, canary, spec, o.timeout); err == nil {
+			return command, command.Status, nil
+		}
+	}
 	if _, stands := errors.AsType[*steer.UnansweredError](err); stands {
-		return undecided{err}
-	} else if err != nil {
-		return explainMissingCRD(err)
+		return nil, answer, undecided{err}
 	}
-	if answered.Status.Phase != serin.CommandObeyed {
-		return errors.Join(s.print(answered, nil), errors.New(view.Escape(answered.Status.Message)))
-	}
-	return s.print(answered, []view.Line{view.Normal.Text(answered.Status.Message)})
+	return nil, answer, explainMissingCRD(err)
 }

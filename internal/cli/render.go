@@ -26,7 +26,8 @@ func (s *session) renderCommand() *cobra.Command {
 		Long: `Print the Services, routes, primary, config copies and autoscaler that the controller would write
 for each Canary in files, in directories, or in - for standard input. No cluster is needed.
 
-Include the target and what it reads, or their part is left out. A Secret's values are never printed.`,
+Include the target and what it reads, or their part is left out. CanaryPolicies in the files apply.
+A Secret's values are never printed.`,
 		Example:           "  serin render app.yaml\n  diff <(serin render app.yaml) <(serin render app.yaml --weight 30)",
 		Args:              someFiles,
 		ValidArgsFunction: completeFiles,
@@ -60,6 +61,9 @@ Include the target and what it reads, or their part is left out. A Secret's valu
 func (s *session) render(set *userfiles.Set, controller lint.Options, options render.Options) error {
 	canaries, err := s.validCanaries(set, controller, "rendered")
 	if err != nil {
+		return err
+	}
+	if err := s.printInForce("rendered", canaries...); err != nil {
 		return err
 	}
 	items := []map[string]any{}

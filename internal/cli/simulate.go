@@ -86,6 +86,9 @@ type simulated struct {
 }
 
 func (s *session) simulate(ctx context.Context, canary lint.Canary, flags simulateFlags) error {
+	if err := s.printInForce("simulated", canary); err != nil {
+		return err
+	}
 	written, notes, err := simulate.Runnable(&canary.Spec)
 	if err != nil {
 		return fmt.Errorf("%s:%d: Canary %s: %w", canary.Source.FileName(), canary.Source.Line(""), canary.Name, err)

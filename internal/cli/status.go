@@ -2,13 +2,11 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"io"
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/internal/cli/view"
 )
 
@@ -17,90 +15,90 @@ func (s *session) statusCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:               "status NAME",
 		Short:             "Show a Canary's revisions, pods, step, traffic and checks, and what it is waiting for",
+		Example:           "  serin status web --watch\n  serin status group/checkout",
 		Args:              oneCanary,
-		ValidArgsFunction: s.completeCanaries,
+		ValidArgsFunction: s.completeCanariesAndGroups,
 		RunE: func(command *cobra.Command, args []string) error {
-			c, canary, err := s.canary(command.Context(), args[0])
+			c, err := s.connect(false)
 			if err != nil {
 				return err
 			}
-			if watch {
-				return s.watch(command.Context(), c, args[0])
+			look := c.lookAtCanary(command.Context(), args[0])
+			if name, isGroup := groupName(args[0]); isGroup {
+				look = c.lookAtGroup(command.Context(), name)
 			}
-			return s.print(canary.object, c.status(command.Context(), &canary.Canary))
+			seen, err := look()
+			switch {
+			case err != nil:
+				return err
+			case watch:
+				return s.watch(command.Context(), look)
+			default:
+				return s.print(seen.data, seen.text())
+			}
 		},
 	}
 	command.Flags().BoolVarP(&watch, "watch", "w", false, "Keep showing it as it changes, until interrupted")
 	return command
 }
 
-func (c cluster) status(ctx context.Context, canary *flagger.Canary) []view.Line {
-	return view.Status(canary, c.CountPods(ctx, &canary.Spec), time.Now())
+// snapshot is one look at a Canary or a group.
+type snapshot struct {
+	// data is what -o prints. Its version changes when it does.
+	data    any
+	version string
+	// text is the whole status, and news what has changed since news was last asked for.
+	text, news func() []view.Line
 }
 
-// watch redraws a terminal. Elsewhere it adds a line for each change, or with -o the whole Canary.
-func (s *session) watch(ctx context.Context, c cluster, name string) error {
-	terminal, rows := view.TerminalOf(s.stdout)
-	show := s.logChanges(ctx, c)
-	var told time.Time
-	outage := func(err error) {
-		if time.Since(told) > time.Minute {
-			s.printStderr("The cluster does not answer; trying again: " + err.Error())
-			told = time.Now()
-		}
-	}
-	if s.format != "" {
-		show = s.printChanges()
-	} else if rows > 0 {
-		screen := &view.Screen{Terminal: terminal, Rows: rows}
-		var shown []view.Line
-		draw := func(lines ...view.Line) error {
-			screen.Terminal, screen.Rows = view.TerminalOf(s.stdout) // the window may have been resized
-			_, err := io.WriteString(s.stdout, screen.Redraw(lines))
-			return err
-		}
-		show = func(canary *storedCanary) error { shown = c.status(ctx, &canary.Canary); return draw(shown...) }
-		outage = func(err error) {
-			_ = draw(append([]view.Line{view.Bad.Textf("Out of date, as the cluster does not answer: %v", err)}, shown...)...) // the next draw tells
-		}
-	}
-
-	err := poll(ctx, func() (bool, error) {
-		canary, err := c.canary(ctx, name)
+func (c cluster) lookAtCanary(ctx context.Context, name string) func() (snapshot, error) {
+	var log view.Log
+	return func() (snapshot, error) {
+		stored, err := c.canary(ctx, name)
 		if err != nil {
-			return false, err
+			return snapshot{}, err
 		}
-		return false, show(canary)
-	}, outage)
-	if ctx.Err() != nil && errors.Is(err, context.Cause(ctx)) {
-		return nil
-	}
-	return err
-}
-
-func (s *session) logChanges(ctx context.Context, c cluster) func(*storedCanary) error {
-	var log *view.Log
-	return func(canary *storedCanary) error {
-		if log == nil {
-			log = view.NewLog(&canary.Canary)
-			return s.print(nil, append(c.status(ctx, &canary.Canary), nil))
-		}
-		return s.print(nil, log.News(&canary.Canary, time.Now()))
+		canary := &stored.Canary
+		return snapshot{
+			data: stored.object, version: canary.ResourceVersion,
+			text: func() []view.Line { return view.Status(canary, c.CountPods(ctx, &canary.Spec), time.Now()) },
+			news: func() []view.Line { return log.News(canary, time.Now()) },
+		}, nil
 	}
 }
 
-func (s *session) printChanges() func(*storedCanary) error {
-	var printed string
-	return func(canary *storedCanary) error {
-		if canary.ResourceVersion == printed {
-			return nil
+// groupReport is what -o prints of a group.
+type groupReport struct {
+	Group   *unstructured.Unstructured `json:"group"`
+	Members []memberReport             `json:"members"`
+}
+
+type memberReport struct {
+	Name    string                     `json:"name"`
+	Wave    int                        `json:"wave,omitempty"`
+	Canary  *unstructured.Unstructured `json:"canary,omitempty"`
+	Problem string                     `json:"problem,omitempty"`
+}
+
+func (c cluster) lookAtGroup(ctx context.Context, name string) func() (snapshot, error) {
+	log := view.GroupLog{}
+	return func() (snapshot, error) {
+		group, err := c.group(ctx, name)
+		if err != nil {
+			return snapshot{}, err
 		}
-		if printed != "" && s.format == formatYAML {
-			if _, err := io.WriteString(s.stdout, "---\n"); err != nil {
-				return err
+		report, version, waves := groupReport{Group: group.object}, group.object.GetResourceVersion(), group.Waves()
+		for _, member := range group.Members {
+			canary := group.canaries[member.Name]
+			report.Members = append(report.Members, memberReport{Name: member.Name, Wave: waves[member.Name], Canary: canary, Problem: member.Problem})
+			if canary != nil {
+				version += " " + canary.GetResourceVersion()
 			}
 		}
-		printed = canary.ResourceVersion
-		return s.print(canary.object, nil)
+		return snapshot{
+			data: report, version: version,
+			text: func() []view.Line { return view.GroupStatus(group.Group, time.Now()) },
+			news: func() []view.Line { return log.News(group.Group, time.Now()) },
+		}, nil
 	}
 }

@@ -34,16 +34,12 @@ func (l *linter) checkCanary() {
 	}
 	l.canary = canary
 
-	findings := review.Offline(canary)
-	for _, refusal := range findings.Refusals {
-		l.report(Error, refusal.Field, "%s", refusal.Message)
-	}
-	for _, warning := range findings.Warnings {
-		l.report(Warning, warning.Field, "%s", warning.Message)
-	}
+	l.applyPolicies()
+	l.reportFindings(review.Offline(canary))
 	l.checkRules()
 	l.checkTarget()
 	l.checkSource()
+	l.checkReplicas()
 	l.checkMetrics()
 	l.checkDuplicates()
 }
@@ -136,16 +132,20 @@ func (l *linter) findReferenced(field, kind, namespace, name string) *userfiles.
 	return found
 }
 
-// claim is a name, target or Service that only one Canary can have. It counts within one file only,
-// since a repository repeats its Canaries for each environment.
+// claim is what only one object can have, such as a name or a target. With a file, it counts within that
+// one only, since a repository repeats its Canaries for each environment.
 type claim struct{ file, namespace, what string }
+
+// claim returns the object that made the same claim before, or nil.
+func (l *linter) claim(key claim) *userfiles.Object {
+	earlier := l.claims[key]
+	l.claims[key] = l.object
+	return earlier
+}
 
 func (l *linter) checkDuplicates() {
 	previous := func(what string) *userfiles.Object {
-		key := claim{l.object.FileName(), l.canary.Namespace, what}
-		earlier := l.claims[key]
-		l.claims[key] = l.object
-		return earlier
+		return l.claim(claim{l.object.FileName(), l.canary.Namespace, what})
 	}
 	spec := &l.canary.Spec
 	sameName, sameTarget, sameService := previous("name "+l.canary.Name), previous(spec.TargetRef.Kind+"/"+spec.TargetRef.Name), previous("apex "+spec.ServiceName())

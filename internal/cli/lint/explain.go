@@ -105,6 +105,10 @@ func (n *node) explainInvalid(err *field.Error) string {
 		return fmt.Sprintf("has %d characters; keep %d at most", len([]rune(fmt.Sprint(n.value))), *limits.MaxLength)
 	case err.Type == field.ErrorTypeTooMany:
 		return fmt.Sprintf("has %v entries; keep %d at most", err.BadValue, *cmp.Or(limits.MaxItems, limits.MaxProperties))
+	case err.Type == field.ErrorTypeDuplicate:
+		return "repeats an earlier entry; remove one"
+	case says("should have at least") && limits.MinItems != nil:
+		return fmt.Sprintf("has too few entries; give it %d at least", *limits.MinItems)
 	case says("should be at least"):
 		return fmt.Sprintf("has %d characters; give it %d at least", len([]rune(fmt.Sprint(n.value))), *limits.MinLength)
 	case says("should match"):
@@ -135,6 +139,8 @@ func (n *node) explainType() string {
 	switch {
 	case n.value == nil:
 		return "is empty; fill it in, or remove it"
+	case n.schema.ValueValidation != nil && n.schema.ValueValidation.Format == "date-time":
+		return "is not a date with a time and a zone; write one such as 2026-12-20T00:00:00Z"
 	case has == wants:
 		return "has far too many digits; correct it"
 	case has == text && strings.Contains(fmt.Sprint(n.value), "${"):

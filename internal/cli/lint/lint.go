@@ -1,5 +1,5 @@
 // Package lint finds what the API server and the controller would refuse or warn of in the
-// Canaries, MetricTemplates and AlertProviders of some files. It needs no cluster.
+// Canaries of some files, and in the other objects of Flagger's and Serin's APIs. It needs no cluster.
 package lint
 
 import (
@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
+	serin "serin.dev/serin/api/serin/v1alpha1"
 	"serin.dev/serin/internal/cli/userfiles"
 	"serin.dev/serin/internal/workload"
 )
@@ -63,14 +64,17 @@ type Report struct {
 	Checked int `json:"checked"`
 	// Problems are in the order of their files and lines.
 	Problems []Problem `json:"problems"`
-	// Canaries are those that could be read, normalized and with provider and namespace filled in.
+	// InForce has an entry for each Canary that a policy selects, or may select.
+	InForce []Resolution `json:"inForce,omitempty"`
+	// Canaries are those that could be read, with their specs in force, and with provider and namespace filled in.
 	Canaries []Canary `json:"-"`
 }
 
 // Canary is a Canary, and where it was written.
 type Canary struct {
 	*flagger.Canary
-	Source *userfiles.Object
+	Source     *userfiles.Object
+	Resolution Resolution
 }
 
 // Count is the number of problems of one severity.
@@ -84,7 +88,7 @@ func (r Report) Count(severity Severity) int {
 	return count
 }
 
-// Files checks all objects of Flagger's API in a set. Others matter only where those refer to them.
+// Files checks all objects of Flagger's and Serin's APIs in a set. Others matter only where those refer to them.
 func Files(set *userfiles.Set, options Options) Report {
 	report := Report{Problems: []Problem{}}
 	for _, fileErr := range set.Errors {
@@ -93,17 +97,26 @@ func Files(set *userfiles.Set, options Options) Report {
 	for _, fileErr := range set.Skipped {
 		report.Problems = append(report.Problems, Problem{File: fileErr.File, Line: fileErr.Line, Severity: Warning, Message: "is passed over, as it " + fileErr.Problem})
 	}
-	claims := map[claim]*userfiles.Object{}
-	for _, object := range set.Objects {
-		if !isFlaggerObject(object) {
-			continue
+	all := &files{set: set, options: options, claims: map[claim]*userfiles.Object{}, policies: map[*userfiles.Object]*linter{}}
+	objects := slices.DeleteFunc(slices.Clone(set.Objects), func(object *userfiles.Object) bool { return !isOurs(object) })
+	// Policies go first, since the Canaries are checked with what they add.
+	for _, object := range objects {
+		if all.hasCanaries = all.hasCanaries || object.Kind == "Canary"; object.Kind == policyKind {
+			all.policies[object] = all.check(object)
 		}
-		l := &linter{set: set, options: options, object: object, claims: claims}
-		l.run()
+	}
+	for _, object := range objects {
+		l := all.policies[object]
+		if l == nil {
+			l = all.check(object)
+		}
 		report.Checked++
 		report.Problems = append(report.Problems, l.problems...)
 		if l.canary != nil {
-			report.Canaries = append(report.Canaries, Canary{l.canary, object})
+			report.Canaries = append(report.Canaries, Canary{l.canary, object, l.inForce})
+		}
+		if len(l.inForce.Policies)+len(l.inForce.Undecided) > 0 {
+			report.InForce = append(report.InForce, l.inForce)
 		}
 	}
 	slices.SortStableFunc(report.Problems, func(a, b Problem) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) })
@@ -112,23 +125,38 @@ func Files(set *userfiles.Set, options Options) Report {
 
 // Object checks one object by itself, without the others that it refers to.
 func Object(object *userfiles.Object) []Problem {
-	l := &linter{set: &userfiles.Set{}, object: object, claims: map[claim]*userfiles.Object{}}
+	alone := &files{set: &userfiles.Set{}, claims: map[claim]*userfiles.Object{}}
+	return alone.check(object).problems
+}
+
+// files is what the checks of all objects share.
+type files struct {
+	set     *userfiles.Set
+	options Options
+	claims  map[claim]*userfiles.Object
+	// policies has the finished check of each CanaryPolicy.
+	policies    map[*userfiles.Object]*linter
+	hasCanaries bool
+}
+
+func (f *files) check(object *userfiles.Object) *linter {
+	l := &linter{files: f, object: object}
 	l.run()
-	return l.problems
+	return l
 }
 
 // linter checks one object.
 type linter struct {
-	set     *userfiles.Set
-	options Options
-	object  *userfiles.Object
-	claims  map[claim]*userfiles.Object
+	*files
+	object *userfiles.Object
 
 	problems []Problem
 	// refused are the fields that the schema refuses. Nothing more is said of them.
 	refused     []string
 	brokenRules field.ErrorList
 	canary      *flagger.Canary
+	inForce     Resolution
+	policy      *serin.CanaryPolicy
 }
 
 func (l *linter) run() {
@@ -144,6 +172,28 @@ func (l *linter) run() {
 	case "AlertProvider":
 		l.checkRules()
 		l.checkAlertProvider()
+	case policyKind:
+		l.checkPolicy()
+	case "CanaryGroup":
+		l.checkGroup()
+	case "CanaryOverride", "CanaryCommand":
+		l.checkRules()
+		l.findReferenced("spec.canary", "Canary", l.set.Namespace(l.object), l.object.Text("spec.canary"))
+	}
+}
+
+func (l *linter) reportFindings(findings flagger.Findings) {
+	for _, refusal := range findings.Refusals {
+		l.reportFinding(Error, refusal)
+	}
+	for _, warning := range findings.Warnings {
+		l.reportFinding(Warning, warning)
+	}
+}
+
+func (l *linter) reportFinding(severity Severity, finding flagger.Finding) {
+	if !l.mayBeFilledIn(finding.Field) {
+		l.report(severity, finding.Field, "%s", finding.Message)
 	}
 }
 
@@ -156,7 +206,7 @@ func (l *linter) report(severity Severity, field, format string, args ...any) {
 	}
 	l.problems = append(l.problems, Problem{
 		File: l.object.FileName(), Line: l.object.Line(field), Severity: severity,
-		Object: l.title(), Field: field, Message: fmt.Sprintf(format, args...),
+		Object: l.title(), Field: field, Message: l.attributed(field, fmt.Sprintf(format, args...)),
 	})
 }
 

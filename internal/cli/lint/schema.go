@@ -10,13 +10,13 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"sigs.k8s.io/yaml"
 
-	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/config"
 )
 
@@ -28,10 +28,10 @@ type crdVersion struct {
 	rules func() *cel.Validator
 }
 
-// crds has the CRDs of Flagger's API, by kind and then by apiVersion.
+// crds has the CRDs of Flagger's and Serin's APIs, by kind and then by apiVersion.
 var crds = sync.OnceValue(func() map[string]map[string]*crdVersion {
 	all := map[string]map[string]*crdVersion{}
-	for _, path := range must(fs.Glob(config.CRDs, "crd/"+flagger.GroupVersion.Group+"_*.yaml")) {
+	for _, path := range must(fs.Glob(config.CRDs, "crd/*.yaml")) {
 		var crd apiextensionsv1.CustomResourceDefinition
 		must(&crd, yaml.Unmarshal(must(config.CRDs.ReadFile(path)), &crd))
 		versions := map[string]*crdVersion{}
@@ -66,7 +66,7 @@ func (v *crdVersion) validate(object map[string]any) (unknown []string, invalid 
 	unknown = pruning.PruneWithOptions(object, v.schema, true, schema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
 	defaulting.PruneNonNullableNullsWithoutDefaults(object, v.schema)
 	defaulting.Default(object, v.schema)
-	return unknown, validation.ValidateCustomResource(nil, object, v.openAPI)
+	return unknown, append(validation.ValidateCustomResource(nil, object, v.openAPI), listtype.ValidateListSetsAndMaps(nil, v.schema, object)...)
 }
 
 // validateRules evaluates the CEL rules, which assume an object without OpenAPI errors.

@@ -9,21 +9,32 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
+	serin "serin.dev/serin/api/serin/v1alpha1"
 	"serin.dev/serin/internal/cli/userfiles"
 )
 
-// isFlaggerObject also takes an object whose group is misspelt or missing, which would otherwise
+// isOurs also takes an object whose group is misspelt or missing, which would otherwise
 // pass unchecked. Other projects have a kind Canary too.
-func isFlaggerObject(object *userfiles.Object) bool {
+func isOurs(object *userfiles.Object) bool {
 	group, _, _ := strings.Cut(object.APIVersion, "/")
-	if closest(group, []string{flagger.GroupVersion.Group}) != "" {
-		return true
+	return groupMeant(object) != "" || !strings.Contains(group, ".") && crds()[object.Kind] != nil
+}
+
+func groupMeant(object *userfiles.Object) string {
+	group, _, _ := strings.Cut(object.APIVersion, "/")
+	return closest(group, []string{flagger.GroupVersion.Group, serin.GroupVersion.Group})
+}
+
+func apiVersionOf(kind string) schema.GroupVersion {
+	if crds()[kind][serin.GroupVersion.String()] != nil {
+		return serin.GroupVersion
 	}
-	return !strings.Contains(group, ".") && crds()[object.Kind] != nil
+	return flagger.GroupVersion
 }
 
 // checkSchema finds what the API server would refuse, and reports whether the spec fits its Go type.
@@ -32,10 +43,12 @@ func (l *linter) checkSchema() bool {
 	version := versions[l.object.APIVersion]
 	switch {
 	case versions == nil:
-		l.refuse("kind", "is not a kind of %s; %s", flagger.GroupVersion.Group, suggestValue(l.object.Kind, slices.Sorted(maps.Keys(crds()))))
+		group := groupMeant(l.object)
+		kinds := slices.DeleteFunc(slices.Sorted(maps.Keys(crds())), func(kind string) bool { return apiVersionOf(kind).Group != group })
+		l.refuse("kind", "is not a kind of %s; %s", group, suggestValue(l.object.Kind, kinds))
 		return false
 	case version == nil:
-		l.refuse("apiVersion", "is not one that a %s has; use %s", l.object.Kind, flagger.GroupVersion)
+		l.refuse("apiVersion", "is not one that a %s has; use %s", l.object.Kind, apiVersionOf(l.object.Kind))
 		return false
 	}
 

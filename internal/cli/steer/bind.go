@@ -28,6 +28,8 @@ func Bind(canary *flagger.Canary, action serin.Action) (serin.CanaryCommandSpec,
 		err = bindPromotion(&spec, status)
 	case serin.ActionPause, serin.ActionResume:
 		err = bindPause(&spec, status)
+	case serin.ActionOverride:
+		err = bindOverride(&spec, status)
 	case serin.ActionUndo:
 		return BindUndo(canary, "")
 	default:
@@ -36,7 +38,7 @@ func Bind(canary *flagger.Canary, action serin.Action) (serin.CanaryCommandSpec,
 	return spec, cannot(spec, err)
 }
 
-// Offered returns the orders that are possible now, for the dashboard's buttons.
+// Offered returns the CanaryCommands that are possible now, for the dashboard's buttons.
 func Offered(canary *flagger.Canary) []serin.CanaryCommandSpec {
 	var offered []serin.CanaryCommandSpec
 	for _, action := range []serin.Action{
@@ -95,8 +97,8 @@ func bindPromotion(spec *serin.CanaryCommandSpec, status *flagger.CanaryStatus) 
 	if r != nil && pastAnalysis(r) {
 		return errors.New("it is on its way into the primary already")
 	}
-	if spec.Action == serin.ActionPromoteFull {
-		return nil
+	if err := policyObstacle(spec.Action, status); err != nil || spec.Action == serin.ActionPromoteFull {
+		return err
 	}
 	if r == nil && status.Gate == nil {
 		return errors.New("it is at no gate, and has not started; see what it waits for, or waive that with --full")

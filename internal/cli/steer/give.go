@@ -2,6 +2,7 @@ package steer
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -16,25 +17,23 @@ import (
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	serin "serin.dev/serin/api/serin/v1alpha1"
+	"serin.dev/serin/internal/cli/kube"
 )
 
 // pollInterval keeps within client-go's default rate limit.
 const pollInterval = 250 * time.Millisecond
 
-var (
-	commandResource = serin.GroupVersion.WithResource("canarycommands")
-	selfReviews     = schema.GroupVersionResource{Group: "authentication.k8s.io", Version: "v1", Resource: "selfsubjectreviews"}
-)
+var selfReviews = schema.GroupVersionResource{Group: "authentication.k8s.io", Version: "v1", Resource: "selfsubjectreviews"}
 
 // UnansweredError is an order that was stored, and whose answer was not seen.
 type UnansweredError struct {
-	Namespace, Name string
-	Cause           error
+	Kind, Namespace, Name string
+	Cause                 error
 }
 
 func (e *UnansweredError) Error() string {
-	return fmt.Sprintf("no answer from the controller (%v)\nThe order stands, and may still be obeyed. To withdraw it: kubectl -n %s delete canarycommand %s",
-		e.Cause, e.Namespace, e.Name)
+	return fmt.Sprintf("no answer from the controller (%v)\nThe order stands, and may still be obeyed. To withdraw it: kubectl -n %s delete %s %s",
+		e.Cause, e.Namespace, strings.ToLower(e.Kind), e.Name)
 }
 
 func (e *UnansweredError) Unwrap() error { return e.Cause }
@@ -43,37 +42,52 @@ func (e *UnansweredError) Unwrap() error { return e.Cause }
 // the controller has obeyed or refused it. Only after an *UnansweredError does the order stand.
 func Give(ctx context.Context, api dynamic.Interface, canary *flagger.Canary, spec serin.CanaryCommandSpec, timeout time.Duration) (*serin.CanaryCommand, error) {
 	spec.By = userName(ctx, api)
-	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(newCommand(canary, spec))
-	if err != nil {
-		return nil, err
-	}
-	commands := api.Resource(commandResource).Namespace(canary.Namespace)
-	// An older CRD would silently drop the fields that bind the order.
-	created, err := commands.Create(ctx, &unstructured.Unstructured{Object: fields}, metav1.CreateOptions{FieldValidation: metav1.FieldValidationStrict})
-	if err != nil {
-		return nil, err
-	}
-	answered, err := awaitAnswer(ctx, commands, created.GetName(), timeout)
-	switch {
-	case apierrors.IsNotFound(err):
-		return nil, fmt.Errorf("the CanaryCommand %s was deleted before its answer was seen", created.GetName())
-	case err != nil:
-		return nil, &UnansweredError{Namespace: canary.Namespace, Name: created.GetName(), Cause: err}
-	}
-	return answered, nil
+	return submit(ctx, api, canary, "CanaryCommand", &serin.CanaryCommand{ObjectMeta: metadataOf(canary, spec.Action), Spec: spec}, timeout)
 }
 
-func newCommand(canary *flagger.Canary, spec serin.CanaryCommandSpec) *serin.CanaryCommand {
+// Override is Give for an override, which is stored as a CanaryOverride.
+func Override(ctx context.Context, api dynamic.Interface, canary *flagger.Canary, spec serin.CanaryCommandSpec, timeout time.Duration) (*serin.CanaryOverride, error) {
+	answered, err := submit(ctx, api, canary, "CanaryOverride", &serin.CanaryOverride{
+		ObjectMeta: metadataOf(canary, serin.ActionOverride),
+		Spec:       serin.CanaryOverrideSpec{Canary: spec.Canary, Revision: spec.Revision, Release: spec.Release, By: userName(ctx, api), Reason: spec.Reason},
+	}, timeout)
+	if _, stands := errors.AsType[*UnansweredError](err); apierrors.IsForbidden(err) && !stands {
+		err = fmt.Errorf("%w\nAn override takes a right of its own. Ask for the chart's role whose name ends in -overrider, such as serin-overrider", err)
+	}
+	return answered, err
+}
+
+func submit[Order any](ctx context.Context, api dynamic.Interface, canary *flagger.Canary, kind string, order *Order, timeout time.Duration) (*Order, error) {
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(order)
+	if err != nil {
+		return nil, err
+	}
+	object := &unstructured.Unstructured{Object: fields}
+	object.SetGroupVersionKind(serin.GroupVersion.WithKind(kind))
+	orders := kube.Client{API: api, Namespace: canary.Namespace}.Resource(object.GroupVersionKind())
+	// An older CRD would silently drop the fields that bind the order.
+	created, err := orders.Create(ctx, object, metav1.CreateOptions{FieldValidation: metav1.FieldValidationStrict})
+	if err != nil {
+		return nil, err
+	}
+	object, err = awaitAnswer(ctx, orders, created.GetName(), timeout)
+	switch {
+	case apierrors.IsNotFound(err):
+		return nil, fmt.Errorf("the %s %s was deleted before its answer was seen", kind, created.GetName())
+	case err != nil:
+		return nil, &UnansweredError{Kind: kind, Namespace: canary.Namespace, Name: created.GetName(), Cause: err}
+	}
+	answered := new(Order)
+	return answered, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, answered)
+}
+
+func metadataOf(canary *flagger.Canary, action serin.Action) metav1.ObjectMeta {
 	// The API server cuts a longer prefix short, and with it the action.
 	const maxNameLength = 44
 	prefix := strings.TrimRight(canary.Name[:min(len(canary.Name), maxNameLength)], ".-")
-	return &serin.CanaryCommand{
-		TypeMeta: metav1.TypeMeta{APIVersion: serin.GroupVersion.String(), Kind: "CanaryCommand"},
-		ObjectMeta: metav1.ObjectMeta{
-			GenerateName:    fmt.Sprintf("%s-%s-", prefix, spec.Action),
-			OwnerReferences: []metav1.OwnerReference{{APIVersion: flagger.GroupVersion.String(), Kind: "Canary", Name: canary.Name, UID: canary.UID}},
-		},
-		Spec: spec,
+	return metav1.ObjectMeta{
+		GenerateName:    fmt.Sprintf("%s-%s-", prefix, action),
+		OwnerReferences: []metav1.OwnerReference{{APIVersion: flagger.GroupVersion.String(), Kind: "Canary", Name: canary.Name, UID: canary.UID}},
 	}
 }
 
@@ -94,13 +108,13 @@ func userName(ctx context.Context, api dynamic.Interface) string {
 }
 
 // awaitAnswer polls, so that giving an order takes no right to list or watch those of others.
-func awaitAnswer(ctx context.Context, commands dynamic.ResourceInterface, name string, timeout time.Duration) (*serin.CanaryCommand, error) {
+func awaitAnswer(ctx context.Context, orders dynamic.ResourceInterface, name string, timeout time.Duration) (*unstructured.Unstructured, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("waited %s", timeout))
 	defer cancel()
 
-	var command serin.CanaryCommand
+	var object *unstructured.Unstructured
 	err := wait.PollUntilContextCancel(ctx, pollInterval, false, func(ctx context.Context) (done bool, err error) {
-		object, err := commands.Get(ctx, name, metav1.GetOptions{})
+		object, err = orders.Get(ctx, name, metav1.GetOptions{})
 		if err != nil {
 			if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
 				return false, err
@@ -108,11 +122,11 @@ func awaitAnswer(ctx context.Context, commands dynamic.ResourceInterface, name s
 			return false, nil // the API server may be back in time
 		}
 		object.SetManagedFields(nil)
-		err = runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &command)
-		return command.Status.Phase != "", err
+		phase, _, err := unstructured.NestedString(object.Object, "status", "phase")
+		return phase != "", err
 	})
 	if err != nil && ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	return &command, err
+	return object, err
 }

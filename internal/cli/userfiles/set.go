@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,12 +26,18 @@ const (
 
 var errSetTooLarge = fmt.Errorf("the files hold more than %d MiB together; name fewer at a time", MaxSetBytes>>20)
 
+// ourAPIs does not match Serin's labels, such as serin.dev/service.
+var ourAPIs = regexp.MustCompile(`flagger\.app/|serin\.dev/v\d`)
+
+// clusterScoped are the kinds that are looked up without a namespace, even if Kustomize has given them one.
+var clusterScoped = []string{"Namespace", "CanaryPolicy"}
+
 // Set is the files of one command line.
 type Set struct {
 	// Objects are those of all files, in order.
 	Objects []*Object
 	// Errors has one for each file that cannot be read. Skipped has those that do not matter, as the
-	// file was only found in a directory and does not mention flagger.app, like most of a chart's templates.
+	// file was only found in a directory and does not mention flagger.app or a kind of serin.dev, like most of a chart's templates.
 	Errors, Skipped []*Error
 
 	namespace string
@@ -104,7 +111,7 @@ func (s *Set) add(path string, stdin io.Reader, named bool) {
 		for _, object := range file.Objects {
 			s.addToIndex(object)
 		}
-	case named || len(content) > MaxFileBytes || bytes.Contains(bytes.ReplaceAll(content, []byte{0}, nil), []byte("flagger.app/")):
+	case named || len(content) > MaxFileBytes || ourAPIs.Match(bytes.ReplaceAll(content, []byte{0}, nil)):
 		s.Errors = append(s.Errors, errorIn(name, err))
 	default:
 		s.Skipped = append(s.Skipped, errorIn(name, err))
@@ -154,7 +161,12 @@ func errorIn(path string, err error) *Error {
 }
 
 // Namespace is the one that an object would be applied to.
-func (s *Set) Namespace(o *Object) string { return cmp.Or(o.Text("metadata.namespace"), s.namespace) }
+func (s *Set) Namespace(o *Object) string {
+	if slices.Contains(clusterScoped, o.Kind) {
+		return ""
+	}
+	return cmp.Or(o.Text("metadata.namespace"), s.namespace)
+}
 
 // Find returns an object that another refers to, or nil. A repository has several of one name,
 // one for each environment, so the nearest to the referrer in the tree of files counts.

@@ -16,6 +16,8 @@ type Concern struct {
 	Tone   Tone
 }
 
+func (c Concern) line() Line { return c.Tone.Textf("! %s  %s", c.Name, c.Detail) }
+
 // onlyWarnings hold nothing up, and can stay for months.
 var onlyWarnings = []flagger.ConditionType{flagger.ConditionConfigOutdated, flagger.ConditionAdoptionWarning, flagger.ConditionChecksWarning}
 

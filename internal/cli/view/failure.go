@@ -15,6 +15,9 @@ func Failure(canary *flagger.Canary, now time.Time) []Line {
 	fields := []Field{{"Release", Normal.Textf("%d", report.Release)}}
 	if at := slices.IndexFunc(history, func(r flagger.ReleaseRecord) bool { return r.Number == report.Release }); at >= 0 {
 		lines = []Line{Strong.Text(history[at].Message), nil}
+		if history[at].FailedMember != "" {
+			lines = slices.Insert(lines, 1, groupPart(history[at]))
+		}
 		fields[0].Value = Normal.Textf("%d, %s, %s ago", report.Release, history[at].Reason, Elapsed(history[at].EndedAt.Time, now))
 	}
 	for _, fact := range release.Explain(report, canary.Namespace) {

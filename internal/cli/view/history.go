@@ -33,10 +33,20 @@ func History(status *flagger.CanaryStatus, now time.Time) []Line {
 		if r.StartedBy != "" && len(r.Commands) == 0 {
 			under(Faint.Textf("Started by command %s.", r.StartedBy))
 		}
-		under(Commands(r.Commands, now)...)
+		under(Commands(withOverride(r.Commands, r.Override), now)...)
+		if r.Group != "" {
+			under(groupPart(r))
+		}
 		if r.Outcome != flagger.OutcomePromoted && r.Message != "" {
 			under(Faint.Text(r.Message))
 		}
 	}
 	return Table(rows...)
+}
+
+func groupPart(r flagger.ReleaseRecord) Line {
+	if r.FailedMember != "" {
+		return Faint.Textf("Part of a release of group/%s, in which %s failed; serin history %[2]s says why.", r.Group, r.FailedMember)
+	}
+	return Faint.Textf("Part of a release of group/%s.", r.Group)
 }

@@ -6,9 +6,11 @@ import (
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 )
 
+var listColumns = []string{"NAMESPACE", "NAME", "PHASE", "STEP", "WEIGHT", "STABLE", "CANDIDATE", "CHANGED", "ATTENTION"}
+
 // List shows Canaries one to a line. No cell has a space or is empty, so that awk can count them.
 func List(canaries []flagger.Canary, withNamespace bool, now time.Time) []Line {
-	rows := [][]Line{heading("NAMESPACE", "NAME", "PHASE", "STEP", "WEIGHT", "STABLE", "CANDIDATE", "CHANGED", "ATTENTION")}
+	rows := [][]Line{heading(listColumns...)}
 	for i := range canaries {
 		rows = append(rows, listRow(&canaries[i], now))
 	}
@@ -32,8 +34,13 @@ func listRow(canary *flagger.Canary, now time.Time) []Line {
 	}
 
 	var reasons []Line
+	if status.Hold != nil {
+		reasons = append(reasons, holdWord(status.Hold))
+	}
 	for _, concern := range Concerns(canary) {
-		reasons = append(reasons, concern.Tone.Text(concern.Name))
+		if status.Hold == nil || concern.Name != string(status.Hold.Reason) {
+			reasons = append(reasons, concern.Tone.Text(concern.Name))
+		}
 	}
 	if len(reasons) > 0 {
 		attention = Join(",", reasons...)

@@ -33,10 +33,14 @@ func labelled(label string, lines []Line) []Field {
 	return fields
 }
 
-// Status tells where a Canary stands, and what needs attention.
+// Status tells where a Canary stands, and what needs attention. It must have its spec in force.
 func Status(canary *flagger.Canary, sides Sides, now time.Time) []Line {
 	fields := StatusFields(canary, now)
-	if pods := sides.line(); pods != nil {
+	pods := sides.line()
+	if canary.Spec.Partitioned() {
+		pods = sides.Primary.line("StatefulSet") // it has both sides' pods
+	}
+	if pods != nil {
 		traffic := slices.IndexFunc(fields, func(f Field) bool { return f.Label == "Traffic" })
 		fields = slices.Insert(fields, traffic, Field{"Pods", pods})
 	}
@@ -60,6 +64,9 @@ func StatusFields(canary *flagger.Canary, now time.Time) []Field {
 		{"Canary", Strong.Text(canary.Namespace + "/" + canary.Name)},
 		{"Phase", Phase(canary)},
 	}
+	if status.Group != nil {
+		fields = append(fields, Field{"Group", Join("  ", Normal.Text(status.Group.Name), Faint.Textf("serin status group/%s shows all members", status.Group.Name))})
+	}
 	fields = append(fields, revisionFields(status, now)...)
 	if UnderWay(status) != nil {
 		fields = append(fields, stepFields(canary, now)...)
@@ -67,8 +74,14 @@ func StatusFields(canary *flagger.Canary, now time.Time) []Field {
 	if status.Gate != nil {
 		fields = append(fields, Field{"Gate", Gate(status.Gate, now)})
 	}
+	if status.Hold != nil {
+		fields = append(fields, labelled("Held", holdLines(canary, now))...)
+	}
 	fields = append(fields, labelled("Commands", Commands(openCommands(status), now))...)
 	fields = append(fields, labelled("Datacenters", Datacenters(status.Datacenters))...)
+	if status.Partition != nil {
+		fields = append(fields, Field{"Partition", partitionLine(canary.Spec.TargetRef.Name, status.Partition)})
+	}
 	fields = append(fields, Field{"Traffic", Traffic(status)})
 	if len(status.Measurements) > 0 {
 		fields = append(fields, Field{"Checks", ChecksSummary(canary, now)})
@@ -85,6 +98,9 @@ func StatusFields(canary *flagger.Canary, now time.Time) []Field {
 	}
 	if series := status.Series; series != nil && series.Canary.Family != "" {
 		fields = append(fields, Field{"Series", Series(series.Canary)})
+	}
+	if status.Policy != nil {
+		fields = append(fields, labelled("Policies", SettingLines(Settings(&canary.Spec, status.Policy.Origins)))...)
 	}
 	return fields
 }

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
@@ -44,12 +45,40 @@ func Commands(records []flagger.CommandRecord, now time.Time) []Line {
 func openCommands(status *flagger.CanaryStatus) []flagger.CommandRecord {
 	switch r := UnderWay(status); {
 	case r != nil:
-		return r.Commands
+		return withOverride(r.Commands, r.Override)
 	case status.Clearance != nil:
-		return status.Clearance.Commands
+		return withOverride(status.Clearance.Commands, status.Clearance.Override)
 	default:
 		return nil
 	}
+}
+
+// withOverride puts an override back that later commands have pushed off the record.
+func withOverride(commands []flagger.CommandRecord, override *flagger.CommandRecord) []flagger.CommandRecord {
+	if override == nil || slices.ContainsFunc(commands, func(c flagger.CommandRecord) bool { return c.Action == override.Action }) {
+		return commands
+	}
+	return append([]flagger.CommandRecord{*override}, commands...)
+}
+
+// OpenOverride is the one that exempts the release under way or the pending revision, or nil.
+func OpenOverride(status *flagger.CanaryStatus) *flagger.CommandRecord {
+	switch r := UnderWay(status); {
+	case r != nil:
+		return r.Override
+	case status.Clearance != nil:
+		return status.Clearance.Override
+	default:
+		return nil
+	}
+}
+
+// RequiringGate names the policy that keeps promote from opening the closed gate, or is empty.
+func RequiringGate(status *flagger.CanaryStatus) string {
+	if status.Gate == nil || OpenOverride(status) != nil {
+		return ""
+	}
+	return status.Policy.RequiringHook(flagger.HookType(status.Gate.Kind))
 }
 
 // UnderWay returns the release that has yet to be decided, or nil.
@@ -66,6 +95,10 @@ func NeedsAction(canary *flagger.Canary) []Concern {
 	switch r := UnderWay(status); {
 	case r != nil && r.Paused:
 		return []Concern{{"Paused", fmt.Sprintf("To let it go on: serin resume %s -n %s", canary.Name, canary.Namespace), Warning}}
+	case HeldByPolicy(status):
+		return nil // no gate can be opened meanwhile
+	case RequiringGate(status) != "":
+		return []Concern{{"Gate", fmt.Sprintf("CanaryPolicy %s requires the hook. To go on without it: serin override, and then serin promote", RequiringGate(status)), Warning}}
 	case status.Gate != nil:
 		name, advice := "Approval", "To let it go on"
 		if status.Gate.Hook != "" {

@@ -40,7 +40,7 @@ func TestStories(t *testing.T) {
 				t.Fatal(err)
 			}
 
-			told := given + tell(&canary)
+			told := given + tell(canary.InForce())
 			if *update {
 				if err := os.WriteFile(path, []byte(told), 0o644); err != nil {
 					t.Fatal(err)

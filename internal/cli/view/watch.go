@@ -37,15 +37,10 @@ func (s *Screen) Redraw(lines []Line) string {
 
 // Log tells a Canary's changes as lines with the time of day, for a file or a pipe.
 type Log struct {
+	// subject begins each line, where several Canaries share the output.
+	subject  string
 	told     []string
 	measured time.Time
-}
-
-// NewLog begins with a Canary that the reader has seen.
-func NewLog(canary *flagger.Canary) *Log {
-	log := &Log{}
-	log.News(canary, time.Time{})
-	return log
 }
 
 // News returns what has changed since the last call: checks, the sentence, and concerns.
@@ -58,8 +53,13 @@ func (l *Log) News(canary *flagger.Canary, now time.Time) []Line {
 
 	state := []Line{Join("  ", Phase(canary), Normal.Text(Sentence(status)))}
 	for _, concern := range Concerns(canary) {
-		state = append(state, concern.Tone.Textf("! %s  %s", concern.Name, concern.Detail))
+		state = append(state, concern.line())
 	}
+	return l.tell(news, state, now)
+}
+
+// tell adds to some news those lines of a state that the last one lacked.
+func (l *Log) tell(news, state []Line, now time.Time) []Line {
 	told := make([]string, len(state))
 	for i, line := range state {
 		if told[i] = (Terminal{}).Render(line); !slices.Contains(l.told, told[i]) {
@@ -69,7 +69,7 @@ func (l *Log) News(canary *flagger.Canary, now time.Time) []Line {
 	l.told = told
 
 	for i, line := range news {
-		news[i] = Join("  ", Faint.Text(now.Format(time.TimeOnly)), line)
+		news[i] = Join("  ", Faint.Text(now.Format(time.TimeOnly)), Strong.Text(l.subject), line)
 	}
 	return news
 }

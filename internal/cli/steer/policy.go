@@ -1,0 +1,44 @@
+package steer
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	flagger "serin.dev/serin/api/flagger/v1beta1"
+	serin "serin.dev/serin/api/serin/v1alpha1"
+	"serin.dev/serin/internal/cli/view"
+)
+
+func bindOverride(spec *serin.CanaryCommandSpec, status *flagger.CanaryStatus) error {
+	if err := bindReleaseOrPending(spec, status); err != nil {
+		return err
+	}
+	if r := view.UnderWay(status); r != nil && pastAnalysis(r) {
+		return errors.New("it is on its way into the primary already, which no policy holds")
+	}
+	if view.OpenOverride(status) != nil {
+		return errors.New("it is exempt already")
+	}
+	return nil
+}
+
+// policyObstacle says what a CanaryPolicy has against a promote, or is nil.
+func policyObstacle(action serin.Action, status *flagger.CanaryStatus) error {
+	var why string
+	switch {
+	case view.OpenOverride(status) != nil:
+	case view.HeldByPolicy(status) && status.Hold.Until != nil:
+		why = fmt.Sprintf("it is held until %s, as %s", status.Hold.Until.UTC().Format(time.RFC3339), status.Hold.Message)
+	case view.HeldByPolicy(status):
+		why = "it is held, as " + status.Hold.Message
+	case action == serin.ActionPromoteFull && status.Policy.Requiring() != "":
+		why = fmt.Sprintf("that would skip checks that CanaryPolicy %s requires", status.Policy.Requiring())
+	case view.RequiringGate(status) != "":
+		why = fmt.Sprintf("that would skip a gate that CanaryPolicy %s requires", view.RequiringGate(status))
+	}
+	if why == "" {
+		return nil
+	}
+	return obstacle{errors.New(why + "; only serin override lifts that")}
+}

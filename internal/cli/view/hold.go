@@ -1,0 +1,45 @@
+package view
+
+import (
+	"time"
+
+	flagger "serin.dev/serin/api/flagger/v1beta1"
+)
+
+// HeldByPolicy reports whether a CanaryPolicy holds the revision, which only an override lifts.
+func HeldByPolicy(status *flagger.CanaryStatus) bool {
+	return status.Hold != nil && status.Hold.Reason != flagger.HoldGroup && status.Hold.Reason != flagger.HoldGroupUnusable
+}
+
+// holdLines say why a revision is held, until when, and how to go on regardless. Status must have a hold.
+func holdLines(canary *flagger.Canary, now time.Time) []Line {
+	hold := canary.Status.Hold
+	lines := []Line{Join(", as ", holdTone(hold).Text(string(hold.Reason)), Normal.Text(hold.Message))}
+	if hold.Until != nil {
+		lines = append(lines, Normal.Textf("until %s, in %s", hold.Until.UTC().Format(time.RFC3339), countdown(now, hold.Until.Time)))
+	}
+	if HeldByPolicy(&canary.Status) {
+		lines = append(lines, Faint.Textf("If it cannot wait: serin override %s -n %s --reason TEXT", canary.Name, canary.Namespace))
+	}
+	return lines
+}
+
+// holdWord has no space, to fit a cell of the list.
+func holdWord(hold *flagger.Hold) Line {
+	word := string(hold.Reason)
+	if hold.Until != nil {
+		word += "-until-" + hold.Until.UTC().Format(time.RFC3339)
+	}
+	return holdTone(hold).Text(word)
+}
+
+func holdTone(hold *flagger.Hold) Tone {
+	switch hold.Reason {
+	case flagger.HoldPolicyUnusable, flagger.HoldGroupUnusable:
+		return Bad
+	case flagger.HoldGroup:
+		return Busy
+	default:
+		return Warning
+	}
+}
