@@ -90,6 +90,9 @@ func startReading(ctx context.Context, api *rest.Config, options Options) (*Reco
 	r.cluster = caches.New(m, idle, options.Namespace)
 	r.observer = r.newObserver(m)
 	r.observer.WithoutCommands = true
+	if r.observer.Forbidden, err = forbiddenKinds(ctx, m, options.Namespace); err != nil {
+		return nil, err
+	}
 	kinds := slices.DeleteFunc(slices.Clone(observe.WatchedKinds), func(kind caches.Kind) bool { return kind.Kind == observe.CommandKind.Kind })
 	return r, r.cluster.Require(ctx, kinds...)
 }

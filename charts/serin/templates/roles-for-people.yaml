@@ -46,4 +46,7 @@ rules:
 - apiGroups: [serin.dev]
   resources: [canaryoverrides]
   verbs: [get, list, watch, create]
+- apiGroups: [serin.dev]
+  resources: [canarygroups]
+  verbs: [get]
 {{- end }}
