@@ -194,6 +194,30 @@
   spec: {analysis: {webhooks: [{name: w, type: prerollout, url: "http://tester/"}]}}
   refused: analysis.webhooks[0].type
   standard: true
+- case: hooks that run Jobs
+  spec: {analysis: {webhooks: [{name: a, job: {cronJobRef: {name: load}}}, {name: b, type: pre-rollout, job: {cronJobRef: {name: smoke}}, metadata: {suite: all}}]}}
+- case: a hook with neither a url nor a job
+  spec: {analysis: {webhooks: [{name: w}]}}
+  warned: ["analysis.webhooks[0].url"]
+  refused: analysis.webhooks[0].url
+  schemaOnly: true
+- case: a hook with both a url and a job
+  spec: {analysis: {webhooks: [{name: w, url: "http://tester/", job: {cronJobRef: {name: smoke}}}]}}
+  refused: analysis.webhooks[0].job
+  stored: true
+- case: a job at a gate
+  spec: {analysis: {webhooks: [{name: w, type: confirm-promotion, job: {cronJobRef: {name: smoke}}}]}}
+  refused: analysis.webhooks[0].job
+  stored: true
+- case: a job from another namespace
+  spec: {analysis: {webhooks: [{name: w, job: {cronJobRef: {name: bank/backup}}}]}}
+  refused: analysis.webhooks[0].job.cronJobRef.name
+  stored: true
+- case: a job with the settings of a call, and two keys for one variable
+  spec: {analysis: {webhooks: [{name: w, job: {cronJobRef: {name: smoke}}, disableTLS: true, metadata: {a-b: x, a.b: z}}]}}
+  warned: ["analysis.webhooks[0].disableTLS"]
+  refused: analysis.webhooks[0].metadata
+  stored: true
 - case: an unknown severity
   spec: {analysis: {alerts: [{name: a, severity: fatal, providerRef: {name: chat}}]}}
   refused: analysis.alerts[0].severity

@@ -59,11 +59,11 @@ spec:
                         type: string
                       type: array
                     description: Headers for each request, each with a list of values.
-                      For prometheus.
+                      For prometheus and http.
                     type: object
                   insecureSkipVerify:
                     description: Do not verify the server's certificate. For prometheus,
-                      graphite and externalmetrics.
+                      graphite, externalmetrics and http.
                     type: boolean
                   region:
                     description: The AWS region. For cloudwatch.
@@ -92,6 +92,7 @@ spec:
                     - dynatrace
                     - keptn
                     - splunk
+                    - http
                     type: string
                 required:
                 - type

@@ -16,15 +16,18 @@ const (
 	HookEvent                  HookType = "event"
 )
 
-// Webhook is an HTTP POST made at some point of a release.
+// Webhook is an HTTP POST made at some point of a release, or a Job that is run there.
+// +kubebuilder:validation:XValidation:rule="has(self.url) || has(self.job)",fieldPath=".url",message="is missing; set url, or job to run a Job"
 type Webhook struct {
 	// The name that events show.
 	Name string `json:"name"`
 	// When the call is made. Defaults to rollout, which is with each round of checks.
 	Type HookType `json:"type,omitempty"`
 	// The URL to call.
-	URL string `json:"url"`
-	// How long each attempt may take. Defaults to 10s.
+	URL string `json:"url,omitempty"`
+	// A Job to run in place of a call. For pre-rollout, rollout and post-rollout hooks.
+	Job *HookJob `json:"job,omitempty"`
+	// How long each attempt may take. Defaults to 10s. For a job it covers all attempts, and defaults to 10m.
 	// +kubebuilder:validation:MaxLength=64
 	// +kubebuilder:validation:XValidation:rule="self.matches('^[0-9]+[ms]|^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))*$')",message="is not a duration; write one such as 30s, 1.5m or 1h"
 	Timeout Duration `json:"timeout,omitempty"`
@@ -34,7 +37,7 @@ type Webhook struct {
 	DisableTLS bool `json:"disableTLS,omitempty"`
 	// Send no alert when this gate is closed.
 	MuteAlert bool `json:"muteAlert,omitempty"`
-	// Sent in the payload as it is.
+	// Sent in the payload as it is. A Job gets each key as a variable SERIN_METADATA_<KEY>.
 	Metadata map[string]string `json:"metadata,omitempty"`
 	// How long a confirm hook may keep its gate closed before the revision is rolled back. By default for ever.
 	// +kubebuilder:validation:MaxLength=64

@@ -127,6 +127,9 @@ type CanaryStatus struct {
 	// The numbers of ended releases whose post-rollout hooks have yet to be called.
 	// +optional
 	Unreported []int64 `json:"unreported,omitempty"`
+	// The Jobs that hooks are running, and those whose result still counts.
+	// +optional
+	Jobs []JobRun `json:"jobs,omitempty"`
 	// What the comparisons with the primary have found.
 	// +optional
 	Comparison *ComparisonStatus `json:"comparison,omitempty"`

@@ -36,16 +36,16 @@ type MetricTemplateSpec struct {
 // MetricProvider says where and how to ask.
 type MetricProvider struct {
 	// The kind of service.
-	// +kubebuilder:validation:Enum=prometheus;influxdb;datadog;externalmetrics;stackdriver;cloudwatch;newrelic;graphite;dynatrace;keptn;splunk
+	// +kubebuilder:validation:Enum=prometheus;influxdb;datadog;externalmetrics;stackdriver;cloudwatch;newrelic;graphite;dynatrace;keptn;splunk;http
 	Type string `json:"type"`
 	// The service's base URL.
 	Address string `json:"address,omitempty"`
-	// Headers for each request, each with a list of values. For prometheus.
+	// Headers for each request, each with a list of values. For prometheus and http.
 	Headers map[string][]string `json:"headers,omitempty"`
 	// The Secret with the credentials, in this template's namespace.
 	SecretRef *LocalRef `json:"secretRef,omitempty"`
 	// The AWS region. For cloudwatch.
 	Region string `json:"region,omitempty"`
-	// Do not verify the server's certificate. For prometheus, graphite and externalmetrics.
+	// Do not verify the server's certificate. For prometheus, graphite, externalmetrics and http.
 	InsecureSkipVerify bool `json:"insecureSkipVerify,omitempty"`
 }

@@ -86,6 +86,7 @@ func (f *Findings) reviewAnalysisForm(path *field.Path, analysis *CanaryAnalysis
 	}
 	f.reviewComparison(path.Child("comparison"), analysis)
 	f.reviewSeries(path.Child("series"), analysis.Series)
+	f.reviewJobCount(path.Child("webhooks"), analysis.Webhooks)
 	for i := range analysis.Webhooks {
 		f.reviewWebhook(path.Child("webhooks").Index(i), &analysis.Webhooks[i])
 	}
@@ -100,14 +101,20 @@ func (f *Findings) reviewAnalysisForm(path *field.Path, analysis *CanaryAnalysis
 func (f *Findings) reviewWebhook(path *field.Path, hook *Webhook) {
 	f.needChoice(path.Child("type"), string(hook.Type), "confirm-rollout", "pre-rollout", "rollout",
 		"confirm-traffic-increase", "confirm-promotion", "post-rollout", "rollback", "event")
-	f.needDuration(path.Child("timeout"), hook.Timeout, "10s")
+	timeout := "10s"
+	if hook.Job != nil {
+		timeout = "10m"
+	}
+	f.needDuration(path.Child("timeout"), hook.Timeout, timeout)
 	f.needExactDuration(path.Child("deadline"), hook.Deadline)
 	f.warnIfSet(path.Child("deadline"), hook.Deadline != "" && !hook.Type.IsGate(), "on a hook that is not a confirm gate")
 	if hook.HeadersFrom != nil {
 		f.needName(path.Child("headersFrom"), hook.HeadersFrom.Name)
 	}
-	// Only a warning, because a release gets by without the hooks that merely report.
-	if parsed, err := url.Parse(hook.URL); err != nil || parsed.Host == "" || (parsed.Scheme != "http" && parsed.Scheme != "https") {
+	if hook.Job != nil {
+		f.reviewJobHook(path, hook)
+	} else if parsed, err := url.Parse(hook.URL); err != nil || parsed.Host == "" || (parsed.Scheme != "http" && parsed.Scheme != "https") {
+		// Only a warning, because a release gets by without the hooks that merely report.
 		f.Warn(path.Child("url"), "is not an http or https URL, so every call to it fails")
 	}
 	if hook.Retries < 0 {

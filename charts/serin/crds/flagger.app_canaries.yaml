@@ -813,7 +813,7 @@ spec:
                     description: HTTP calls that gate, test or report a release.
                     items:
                       description: Webhook is an HTTP POST made at some point of a
-                        release.
+                        release, or a Job that is run there.
                       properties:
                         deadline:
                           description: How long a confirm hook may keep its gate closed
@@ -838,10 +838,28 @@ spec:
                           required:
                           - name
                           type: object
+                        job:
+                          description: A Job to run in place of a call. For pre-rollout,
+                            rollout and post-rollout hooks.
+                          properties:
+                            cronJobRef:
+                              description: The CronJob whose template is run. It must
+                                be in this namespace, suspended, and labelled serin.dev/hook=true.
+                              properties:
+                                name:
+                                  description: The object's name.
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          required:
+                          - cronJobRef
+                          type: object
                         metadata:
                           additionalProperties:
                             type: string
-                          description: Sent in the payload as it is.
+                          description: Sent in the payload as it is. A Job gets each
+                            key as a variable SERIN_METADATA_<KEY>.
                           type: object
                         muteAlert:
                           description: Send no alert when this gate is closed.
@@ -857,7 +875,8 @@ spec:
                           type: integer
                         timeout:
                           description: How long each attempt may take. Defaults to
-                            10s.
+                            10s. For a job it covers all attempts, and defaults to
+                            10m.
                           maxLength: 64
                           type: string
                           x-kubernetes-validations:
@@ -883,8 +902,11 @@ spec:
                           type: string
                       required:
                       - name
-                      - url
                       type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .url
+                        message: is missing; set url, or job to run a Job
+                        rule: has(self.url) || has(self.job)
                     maxItems: 1000
                     type: array
                 type: object
@@ -1660,7 +1682,7 @@ spec:
                     description: HTTP calls that gate, test or report a release.
                     items:
                       description: Webhook is an HTTP POST made at some point of a
-                        release.
+                        release, or a Job that is run there.
                       properties:
                         deadline:
                           description: How long a confirm hook may keep its gate closed
@@ -1685,10 +1707,28 @@ spec:
                           required:
                           - name
                           type: object
+                        job:
+                          description: A Job to run in place of a call. For pre-rollout,
+                            rollout and post-rollout hooks.
+                          properties:
+                            cronJobRef:
+                              description: The CronJob whose template is run. It must
+                                be in this namespace, suspended, and labelled serin.dev/hook=true.
+                              properties:
+                                name:
+                                  description: The object's name.
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          required:
+                          - cronJobRef
+                          type: object
                         metadata:
                           additionalProperties:
                             type: string
-                          description: Sent in the payload as it is.
+                          description: Sent in the payload as it is. A Job gets each
+                            key as a variable SERIN_METADATA_<KEY>.
                           type: object
                         muteAlert:
                           description: Send no alert when this gate is closed.
@@ -1704,7 +1744,8 @@ spec:
                           type: integer
                         timeout:
                           description: How long each attempt may take. Defaults to
-                            10s.
+                            10s. For a job it covers all attempts, and defaults to
+                            10m.
                           maxLength: 64
                           type: string
                           x-kubernetes-validations:
@@ -1730,8 +1771,11 @@ spec:
                           type: string
                       required:
                       - name
-                      - url
                       type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .url
+                        message: is missing; set url, or job to run a Job
+                        rule: has(self.url) || has(self.job)
                     maxItems: 1000
                     type: array
                 type: object
@@ -3484,6 +3528,47 @@ spec:
                 maximum: 2147483647
                 minimum: -2147483648
                 type: integer
+              jobs:
+                description: The Jobs that hooks are running, and those whose result
+                  still counts.
+                items:
+                  description: JobRun is one run of a hook's Job, for as long as a
+                    release depends on it.
+                  properties:
+                    deadline:
+                      description: When the hook fails if the Job has not finished.
+                      format: date-time
+                      type: string
+                    digest:
+                      description: A digest of the hook's type, name, CronJob and
+                        metadata. An edit of any of them ends the run.
+                      type: string
+                    failure:
+                      description: Why the hook failed, if it has.
+                      type: string
+                    hook:
+                      description: The hook's name.
+                      type: string
+                    name:
+                      description: The Job's name.
+                      type: string
+                    passed:
+                      type: boolean
+                    release:
+                      description: The number of the release.
+                      format: int64
+                      type: integer
+                    round:
+                      description: The round of that release.
+                      type: string
+                  required:
+                  - deadline
+                  - digest
+                  - hook
+                  - name
+                  - release
+                  type: object
+                type: array
               lastAppliedSpec:
                 description: The revision last taken up.
                 type: string
@@ -5485,7 +5570,7 @@ spec:
                     description: HTTP calls that gate, test or report a release.
                     items:
                       description: Webhook is an HTTP POST made at some point of a
-                        release.
+                        release, or a Job that is run there.
                       properties:
                         deadline:
                           description: How long a confirm hook may keep its gate closed
@@ -5510,10 +5595,28 @@ spec:
                           required:
                           - name
                           type: object
+                        job:
+                          description: A Job to run in place of a call. For pre-rollout,
+                            rollout and post-rollout hooks.
+                          properties:
+                            cronJobRef:
+                              description: The CronJob whose template is run. It must
+                                be in this namespace, suspended, and labelled serin.dev/hook=true.
+                              properties:
+                                name:
+                                  description: The object's name.
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          required:
+                          - cronJobRef
+                          type: object
                         metadata:
                           additionalProperties:
                             type: string
-                          description: Sent in the payload as it is.
+                          description: Sent in the payload as it is. A Job gets each
+                            key as a variable SERIN_METADATA_<KEY>.
                           type: object
                         muteAlert:
                           description: Send no alert when this gate is closed.
@@ -5529,7 +5632,8 @@ spec:
                           type: integer
                         timeout:
                           description: How long each attempt may take. Defaults to
-                            10s.
+                            10s. For a job it covers all attempts, and defaults to
+                            10m.
                           maxLength: 64
                           type: string
                           x-kubernetes-validations:
@@ -5555,8 +5659,11 @@ spec:
                           type: string
                       required:
                       - name
-                      - url
                       type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .url
+                        message: is missing; set url, or job to run a Job
+                        rule: has(self.url) || has(self.job)
                     maxItems: 1000
                     type: array
                 type: object
@@ -6332,7 +6439,7 @@ spec:
                     description: HTTP calls that gate, test or report a release.
                     items:
                       description: Webhook is an HTTP POST made at some point of a
-                        release.
+                        release, or a Job that is run there.
                       properties:
                         deadline:
                           description: How long a confirm hook may keep its gate closed
@@ -6357,10 +6464,28 @@ spec:
                           required:
                           - name
                           type: object
+                        job:
+                          description: A Job to run in place of a call. For pre-rollout,
+                            rollout and post-rollout hooks.
+                          properties:
+                            cronJobRef:
+                              description: The CronJob whose template is run. It must
+                                be in this namespace, suspended, and labelled serin.dev/hook=true.
+                              properties:
+                                name:
+                                  description: The object's name.
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          required:
+                          - cronJobRef
+                          type: object
                         metadata:
                           additionalProperties:
                             type: string
-                          description: Sent in the payload as it is.
+                          description: Sent in the payload as it is. A Job gets each
+                            key as a variable SERIN_METADATA_<KEY>.
                           type: object
                         muteAlert:
                           description: Send no alert when this gate is closed.
@@ -6376,7 +6501,8 @@ spec:
                           type: integer
                         timeout:
                           description: How long each attempt may take. Defaults to
-                            10s.
+                            10s. For a job it covers all attempts, and defaults to
+                            10m.
                           maxLength: 64
                           type: string
                           x-kubernetes-validations:
@@ -6402,8 +6528,11 @@ spec:
                           type: string
                       required:
                       - name
-                      - url
                       type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .url
+                        message: is missing; set url, or job to run a Job
+                        rule: has(self.url) || has(self.job)
                     maxItems: 1000
                     type: array
                 type: object
@@ -8156,6 +8285,47 @@ spec:
                 maximum: 2147483647
                 minimum: -2147483648
                 type: integer
+              jobs:
+                description: The Jobs that hooks are running, and those whose result
+                  still counts.
+                items:
+                  description: JobRun is one run of a hook's Job, for as long as a
+                    release depends on it.
+                  properties:
+                    deadline:
+                      description: When the hook fails if the Job has not finished.
+                      format: date-time
+                      type: string
+                    digest:
+                      description: A digest of the hook's type, name, CronJob and
+                        metadata. An edit of any of them ends the run.
+                      type: string
+                    failure:
+                      description: Why the hook failed, if it has.
+                      type: string
+                    hook:
+                      description: The hook's name.
+                      type: string
+                    name:
+                      description: The Job's name.
+                      type: string
+                    passed:
+                      type: boolean
+                    release:
+                      description: The number of the release.
+                      format: int64
+                      type: integer
+                    round:
+                      description: The round of that release.
+                      type: string
+                  required:
+                  - deadline
+                  - digest
+                  - hook
+                  - name
+                  - release
+                  type: object
+                type: array
               lastAppliedSpec:
                 description: The revision last taken up.
                 type: string
