@@ -141,5 +141,6 @@ func (c check) values(provider string) metric.TemplateValues {
 		Interval:  c.window(provider),
 		Variables: c.TemplateVariables,
 		Workload:  c.workload(),
+		Provider:  provider,
 	}
 }

@@ -83,10 +83,10 @@ func (c check) stepSince() time.Time {
 	return since
 }
 
-// isCut is true while the window is longer than the release is old. Only in PromQL and Flux is
+// isCut is true while the window is longer than the release is old. Only in PromQL, Flux and a URL is
 // the interval a span that ends now; elsewhere it sizes buckets, whose times tell their age.
 func (c check) isCut(provider string) bool {
-	spans := provider == metric.Prometheus || provider == metric.InfluxDB
+	spans := provider == metric.Prometheus || provider == metric.InfluxDB || provider == metric.HTTP
 	return spans && !c.cutAt.IsZero() && c.cutAt.Sub(c.since()) < c.length()
 }
 

@@ -37,3 +37,34 @@ func TestATemplateThatNeedsASecretMustNameOne(t *testing.T) {
 		}
 	}
 }
+
+func TestAValueInAURLStaysOneValue(t *testing.T) {
+	const query = `/apps/{{ variables.page }}/stats?app={{ target }}&page={{ variables.page }} $.apps[?(@.name=="{{ target }}")].errors`
+	judge := judgeOf(t, "http", query, func(w http.ResponseWriter, r *http.Request) {
+		const page = "a%2Fb%20c%3Fapp%3Dbank%26x%23"
+		if got := r.URL.EscapedPath(); got != "/apps/"+page+"/stats" {
+			t.Errorf("the path is %s", got)
+		}
+		if got := fmt.Sprint(r.URL.Query()); got != "map[app:[web] page:[a/b c?app=bank&x#]]" {
+			t.Errorf("the parameters are %s", got)
+		}
+		_, _ = fmt.Fprint(w, `{"apps":[{"name":"web-primary","errors":0},{"name":"web","errors":50}]}`)
+	})
+	check := fewErrors
+	check.TemplateVariables = map[string]string{"page": "a/b c?app=bank&x#"}
+
+	if got := judge.Measure(t.Context(), canaryWith(check), noon)[0]; !strings.HasPrefix(got.Message, "is 50, above the maximum of 1") {
+		t.Errorf("got %s: %s", got.Outcome, got.Message)
+	}
+}
+
+func TestAnotherNamespacesJSONIsReadOnlyWhereItsTemplateSays(t *testing.T) {
+	shared := template(unusedAddress, "/stats $.apps.{{ variables.app }}.errors", "")
+	shared.Spec.Provider.Type = "http"
+	for app, want := range map[string]string{"web": "<nil>", "web.private": "could change the query", "": "could change the query"} {
+		canary := canaryWith(flagger.Metric{Name: "errors", TemplateRef: ref("ops", "errors"), TemplateVariables: map[string]string{"app": app}})
+		if got := fmt.Sprint(analysis.ReviewUse(canary, analysis.Templates(canary)[0], shared)); !strings.Contains(got, want) {
+			t.Errorf("with %q: got %s, want %s", app, got, want)
+		}
+	}
+}

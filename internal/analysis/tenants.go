@@ -20,6 +20,15 @@ func ReviewUse(canary *flagger.Canary, name types.NamespacedName, template *flag
 		if err := c.requirePlainValues(template); err != nil {
 			return err
 		}
+		if template.Spec.Provider.Type != metric.HTTP {
+			continue
+		}
+		// A template that cannot be filled in is reported by lint, and by the check itself.
+		if query, err := c.render(metric.HTTP, template.Spec.Query); err == nil {
+			if err := metric.ValidateHTTPQuery(query); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

@@ -202,6 +202,15 @@ func dialects() map[string]dialect {
 			null:    externalValues(`[{"value":null}]`),
 			several: externalValues(`[{"value":"1"},{"value":"2"}]`),
 		},
+		"any JSON": {
+			kind: "http", query: "/apps/web/stats?window=90s\n$.errors[*].rate\n",
+			secret:  map[string]string{"token": secret, "header.X-Api-Key": secret + "\n"},
+			request: []string{"GET /apps/web/stats?window=90s", "Authorization: Bearer " + secret, "X-Api-Key: " + secret + "\r\n"},
+			value:   `{"errors":[{"rate":0.7}]}`,
+			empty:   `{}`,
+			null:    `{"errors":[{"rate":null}]}`,
+			several: `{"errors":[{"rate":1},{"rate":2}]}`,
+		},
 		"Keptn": {
 			kind: "keptn", query: "KeptnMetric/shop/errors",
 			request: []string{"GET /apis/metrics.keptn.sh/v1beta1/namespaces/shop/keptnmetrics/errors"},

@@ -52,6 +52,7 @@ const (
 	Prometheus = "prometheus"
 	InfluxDB   = "influxdb"
 	Keptn      = "keptn"
+	HTTP       = "http"
 )
 
 // kind is what Serin knows of one type of provider.
@@ -69,6 +70,7 @@ var providers = map[string]kind{
 	"dynatrace":       {build: newDynatrace, language: metricSelectors, late: true},
 	"externalmetrics": {build: newExternalMetrics, language: resourcePaths},
 	"graphite":        {build: newGraphite, language: renderTargets, late: true},
+	HTTP:              {build: newHTTP, language: urlAndJSONPath},
 	InfluxDB:          {build: newInfluxDB, language: flux, late: true},
 	Keptn:             {build: newKeptn, language: resourcePaths},
 	"newrelic":        {build: newNewRelic, language: nrql, late: true},

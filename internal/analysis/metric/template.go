@@ -14,19 +14,31 @@ type TemplateValues struct {
 	Variables map[string]string
 	// Workload is the side whose pods the function pods matches.
 	Workload Workload
+	// Provider is the type that the query is for. The values in one for HTTP are percent-encoded.
+	Provider string
 }
 
 func (v TemplateValues) functions() template.FuncMap {
+	escape, variables := func(value string) string { return value }, v.Variables
+	if v.Provider == HTTP {
+		escape, variables = percentEncode, map[string]string{}
+		for key, value := range v.Variables {
+			variables[key] = escape(value)
+		}
+	}
 	return template.FuncMap{
-		"name":      func() string { return v.Name },
-		"namespace": func() string { return v.Namespace },
-		"target":    func() string { return v.Target },
-		"pods":      func() (string, error) { return podPattern(v.Workload) },
-		"service":   func() string { return v.Service },
-		"ingress":   func() string { return v.Ingress },
-		"route":     func() string { return v.Route },
-		"interval":  func() string { return v.Interval },
-		"variables": func() map[string]string { return v.Variables },
+		"name":      func() string { return escape(v.Name) },
+		"namespace": func() string { return escape(v.Namespace) },
+		"target":    func() string { return escape(v.Target) },
+		"pods": func() (string, error) {
+			pattern, err := podPattern(v.Workload)
+			return escape(pattern), err
+		},
+		"service":   func() string { return escape(v.Service) },
+		"ingress":   func() string { return escape(v.Ingress) },
+		"route":     func() string { return escape(v.Route) },
+		"interval":  func() string { return escape(v.Interval) },
+		"variables": func() map[string]string { return variables },
 	}
 }
 

@@ -44,6 +44,8 @@ var (
 	tagFilters      = language{bare: regexp.MustCompile(`^[\pL\w.:/*-]*$`)}
 	renderTargets   = language{bare: regexp.MustCompile(`^[\w.:/*-]*$`)}
 	resourcePaths   = language{bare: objectName}
+	// A dot in a JSONPath, or an empty value, would lead to another part of the reply or of the server.
+	urlAndJSONPath = language{bare: regexp.MustCompile(`^[^.]+$`)}
 )
 
 func anyOf(patterns ...string) *regexp.Regexp { return regexp.MustCompile(strings.Join(patterns, "|")) }

@@ -24,8 +24,14 @@ func (l *linter) checkTemplate() {
 	} else if err := analysis.ReviewTemplate(&template); err != nil && len(l.refused) == 0 {
 		l.report(Error, "spec.provider", "cannot be used: %v", err)
 	}
-	if filled, err := renderQuery(query, placeholderVariables(query)); err == nil && template.Spec.Provider.Type == metric.Prometheus {
+	switch filled, err := renderQuery(query, placeholderVariables(query)); {
+	case err != nil:
+	case template.Spec.Provider.Type == metric.Prometheus:
 		l.checkPromQL(Error, "spec.query", filled)
+	case template.Spec.Provider.Type == metric.HTTP:
+		if err := metric.ValidateHTTPQuery(filled); err != nil {
+			l.report(Error, "spec.query", "cannot be used: %v", err)
+		}
 	}
 }
 
