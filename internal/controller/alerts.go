@@ -27,6 +27,7 @@ func (p *pass) relay(ctx context.Context, eventType string, notice release.Notic
 	revision := revisionOf(notice, &p.canary.Status)
 
 	event := notify.Event{Type: eventType, Reason: notice.Reason, Message: flagger.Clip(notice.Message), Revision: revision.ID, Time: p.now}
+	event.Images, event.Ended = revision.Images, notice.Ended
 	p.notifier.Event(p.canary, event, func(err error) { logger.Error(err, "Event not delivered") })
 
 	if severity, alerts := severityOf(notice); alerts {

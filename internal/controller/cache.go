@@ -37,6 +37,8 @@ func ManagerOptions(namespace string) (manager.Options, error) {
 		// A pass that missed its own Apply would repeat it, and begin a drain again.
 		Client: client.Options{Cache: &client.CacheOptions{Unstructured: true, EnableReadYourWritesConsistency: new(true)}},
 	}
+	options.Cache.ByObject[observe.JobKind.New()] = cache.ByObject{Label: serinsOnly}
+	options.Cache.ByObject[observe.CronJobKind.New()] = cache.ByObject{Label: labels.SelectorFromSet(labels.Set{workload.HookLabel: "true"})}
 	if namespace != "" {
 		options.Cache.DefaultNamespaces = map[string]cache.Config{namespace: {}}
 	}

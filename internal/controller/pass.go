@@ -91,6 +91,7 @@ func (p *pass) run(ctx context.Context) (err error) {
 		return err
 	}
 	p.announce(ctx, decision.Notices)
+	p.metrics.Waiting(p.canary, decision.WaitingFor)
 	p.inquiries.Ask(p.lifetime, p.canary, decision.Questions)
 
 	result := p.execute(ctx, writes, func() {

@@ -32,6 +32,8 @@ func (r *Reconciler) answer(ctx context.Context, canary *flagger.Canary, q relea
 		return release.Answer{Measurements: r.judge.Examiner(q.Probes).InTime(ctx, canary)}
 	case release.TopicPods:
 		return release.Answer{Pods: r.readPods(ctx, canary.Namespace, q)}
+	case release.TopicJobOutput:
+		return release.Answer{Output: r.readJobOutput(ctx, canary.Namespace, q.Key)}
 	default:
 		return release.Answer{Decider: r.callHooks(ctx, canary, q)}
 	}
@@ -52,9 +54,9 @@ func (r *Reconciler) timedMeasure(ctx context.Context, canary *flagger.Canary, n
 // callHooks calls the webhooks of one type in order, until one decides the question.
 func (r *Reconciler) callHooks(ctx context.Context, canary *flagger.Canary, q release.Question) *release.Decider {
 	kind := flagger.HookType(q.Topic)
-	for _, hook := range canary.Spec.Analysis.Hooks(kind) {
+	for _, hook := range q.Hooks {
 		err := panics.AsError(ctx, "calling a hook of "+canary.Name+"."+canary.Namespace, func() error {
-			return r.hooks.Call(ctx, canary, hook, webhook.About{Phase: q.Phase, Revision: q.Revision})
+			return r.hooks.Call(ctx, canary, hook, webhook.About{Phase: q.Phase, Revision: q.Revision, Images: q.Images, Reason: q.Reason, Message: q.Message})
 		})
 		switch {
 		case kind == flagger.HookRollback && err == nil:

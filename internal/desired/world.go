@@ -55,6 +55,7 @@ type World struct {
 	// Keeper is the second owner of the Canary's objects, if there is one yet.
 	Keeper   *metav1.PartialObjectMetadata
 	Commands []Command
+	HookJobs HookJobs
 
 	// Lookup finds a Service, an autoscaler or a routing object, or nil. It returns false for one that was not read.
 	Lookup func(Key) (*unstructured.Unstructured, bool)

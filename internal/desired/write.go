@@ -100,6 +100,7 @@ func Writes(world *World, decision release.Decision) []Write {
 		p.Sides.vacate(p)
 	}
 	p.prerequisites = nil
+	p.writeJobs()
 	p.answerCommands()
 	p.removeFinalizer()
 	return p.writes

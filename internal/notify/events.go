@@ -24,7 +24,10 @@ type Event struct {
 	Reason, Message string
 	// Revision is the one that the event is about.
 	Revision string
-	Time     time.Time
+	Images   []string
+	// Ended is set if the event is of a release's end.
+	Ended *flagger.ReleaseRecord
+	Time  time.Time
 }
 
 // Event sends an event to a Canary's event hooks, or else to the controller's. Each hook gets a
@@ -41,10 +44,13 @@ func (n *Notifier) Event(canary *flagger.Canary, event Event, lost func(error)) 
 	// A message that waits must not keep the whole Canary in memory.
 	from := sender{canary: types.NamespacedName{Namespace: canary.Namespace, Name: canary.Name}, events: true}
 	named := &flagger.Canary{ObjectMeta: metav1.ObjectMeta{Namespace: canary.Namespace, Name: canary.Name}}
-	about := webhook.About{Phase: canary.Status.Phase, Revision: event.Revision, Metadata: map[string]string{
+	about := webhook.About{Phase: canary.Status.Phase, Revision: event.Revision, Images: event.Images, Metadata: map[string]string{
 		"eventMessage": event.Message, "eventType": event.Type, "eventReason": event.Reason,
 		"timestamp": strconv.FormatInt(event.Time.UnixMilli(), 10),
 	}}
+	if event.Ended != nil {
+		about.Reason, about.Message = event.Ended.Reason, event.Ended.Message
+	}
 	for _, hook := range hooks {
 		hook = *hook.DeepCopy()
 		text, _ := json.Marshal(hook) // it came from JSON

@@ -27,6 +27,8 @@ func (w *world) answer() {
 			answer.Readings = w.count(w.status().Watch.Results)
 		case q.Topic == release.TopicExamination:
 			answer.Measurements = w.measure()
+		case q.Topic == release.TopicJobOutput:
+			answer.Output = w.outputOf(q.Key)
 		case !w.callHooks(q, &answer):
 			continue
 		}
@@ -57,7 +59,7 @@ func (w *world) measure() []flagger.Measurement {
 
 // callHooks reports false while a hook hangs.
 func (w *world) callHooks(q release.Question, answer *release.Answer) bool {
-	for _, hook := range w.canary.Spec.Analysis.Hooks(flagger.HookType(q.Topic)) {
+	for _, hook := range q.Hooks {
 		if w.hooks[hook.Name] == "hangs" {
 			return false
 		}

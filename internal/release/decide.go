@@ -34,8 +34,9 @@ func Decide(in Input) Decision {
 	m.deliverRenewals()
 	m.reportEnds()
 	want := m.want()
+	want.Jobs = m.followJobs()
 	m.report(stop, want)
-	return Decision{Status: *m.status, Want: want, Questions: m.questions, Notices: m.notices, WakeAt: m.wakeAt}
+	return Decision{Status: *m.status, Want: want, Questions: m.questions, Notices: m.notices, WakeAt: m.wakeAt, WaitingFor: m.waitingReason()}
 }
 
 // phase runs the function of the current phase. That returns nil when it has changed the

@@ -102,12 +102,9 @@ func (m *machine) reportEnds() {
 		if m.release() != nil && m.release().Number == number {
 			return false
 		}
-		record := m.status.History[at]
-		q := Question{Topic: Topic(flagger.HookPostRollout), Key: fmt.Sprint(number), Phase: flagger.PhaseFailed, Revision: record.Revision.ID}
-		if record.Outcome == flagger.OutcomePromoted {
-			q.Phase = flagger.PhaseSucceeded
-		}
-		answer := m.ask(q)
+		const kind = flagger.HookPostRollout
+		q := Question{Topic: Topic(kind), Key: fmt.Sprint(number), Hooks: m.spec.Analysis.Hooks(kind), About: aboutEnd(m.status.History[at])}
+		answer := m.askHooks(q, number, "")
 		if answer != nil && answer.Decider != nil {
 			m.warn(ReasonHookFailed, "After release %d, %s.", number, answer.Decider)
 		}

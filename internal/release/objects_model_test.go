@@ -96,7 +96,7 @@ func (w *world) objects(seen release.Observed) *desired.World {
 	sides := &desired.Copied{}
 	objects := &desired.World{
 		Canary: canary, Stored: stored, Sides: sides, Keeper: w.keeper, Routers: map[string]router.Router{canary.Spec.Provider: plainRouter{}},
-		Snapshots: map[string]desired.Snapshot{}, Configs: map[workload.ConfigRef]desired.Config{}, Lookup: w.lookUp,
+		Snapshots: map[string]desired.Snapshot{}, Configs: map[workload.ConfigRef]desired.Config{}, Lookup: w.lookUp, HookJobs: w.showJobs(),
 	}
 	if len(w.commands) > 0 {
 		command := serin.CanaryCommand{ObjectMeta: metav1.ObjectMeta{UID: w.commands[0].UID}}
@@ -181,6 +181,8 @@ func (w *world) perform(write desired.Write) bool {
 	switch {
 	case write.Verb == desired.Fail || write.Verb == desired.Wait:
 		return false
+	case isJob(write.Wanted) || isJob(write.Stored):
+		return w.writeJob(write)
 	case write.Verb == desired.SetStatus:
 		w.commands = w.commands[1:]
 	case write.Verb == desired.Copy:

@@ -20,9 +20,9 @@ type Question struct {
 	Topic Topic
 	// Key tells one occasion from the next. An answer counts for its topic and key alone.
 	Key string
-	// Phase and Revision are what a webhook is told.
-	Phase    flagger.Phase
-	Revision string
+	// Hooks are the webhooks to call, in order, and About is what they are told.
+	Hooks []flagger.Webhook
+	About
 	// CanaryPods and PrimaryPods are the selectors for TopicPods.
 	CanaryPods, PrimaryPods string
 	// Probes are the target's, for the topics that read series.
@@ -47,6 +47,8 @@ type Answer struct {
 	Damage *flagger.Damage
 	// Pods answers TopicPods.
 	Pods PodReport
+	// Output answers TopicJobOutput, in words that are fit for status.
+	Output string
 	// Decider is set if a webhook cut the calls short: by failing, or for rollback by succeeding.
 	Decider *Decider
 }
@@ -71,9 +73,10 @@ func hookType(hook flagger.Webhook) flagger.HookType {
 
 // question is about the revision at hand, and holds for one spec only.
 func (m *machine) question(topic Topic, occasion string) Question {
-	q := Question{Topic: topic, Phase: m.status.Phase, Revision: m.Target.Revision.ID}
+	q := Question{Topic: topic, Hooks: m.spec.Analysis.Hooks(flagger.HookType(topic))}
+	q.Phase, q.Revision, q.Images = m.status.Phase, m.Target.Revision.ID, m.Target.Revision.Images
 	if m.underWay() {
-		q.Revision = m.release().Candidate.ID
+		q.Revision, q.Images = m.release().Candidate.ID, m.release().Candidate.Images
 		if topic != Topic(flagger.HookRollback) {
 			q.Phase = flagger.PhaseProgressing // what Flagger sends, in WaitingPromotion too
 		}
@@ -124,7 +127,7 @@ func (m *machine) callHooks(kind flagger.HookType, occasion string) *Answer {
 	if len(m.spec.Analysis.Hooks(kind)) == 0 {
 		return &Answer{}
 	}
-	return m.ask(m.question(Topic(kind), occasion))
+	return m.askHooks(m.question(Topic(kind), occasion), m.releaseNumber(), occasion)
 }
 
 // askAgain repeats a question one interval after its answer. That costs no write of status.

@@ -96,6 +96,7 @@ type Observed struct {
 	Unread bool
 	// ChecksMissing says what the checks lack. It keeps a release from starting.
 	ChecksMissing string
+	Jobs          Jobs
 
 	Peers Peers
 	// Legacy says whether the target is as Flagger last saw it, while the status is Flagger's.
@@ -180,6 +181,8 @@ type Decision struct {
 	Notices   []Notice
 	// WakeAt is when to decide again if nothing happens. It is zero at rest.
 	WakeAt time.Time
+	// WaitingFor is empty unless a release is under way, or waits to start.
+	WaitingFor WaitingReason
 }
 
 // Want is what the cluster should look like, besides the route.
@@ -199,6 +202,8 @@ type Want struct {
 	Vacate bool
 	// RemoveRoutes says of each of status.formerRoutes whether its time is up.
 	RemoveRoutes []bool
+	// Jobs are those of hooks that are to run, whatever the scope.
+	Jobs []Job
 }
 
 // Scope is how much of the cluster may be written.

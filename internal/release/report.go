@@ -11,7 +11,7 @@ import (
 // report fills in the parts of status that only restate the rest.
 func (m *machine) report(stop *waiting, want Want) {
 	s := m.status
-	s.Message = stop.sentence
+	s.Message = stop.sentence + m.runningJobs()
 	s.ObservedGeneration = m.generation
 	if !m.onTheClock {
 		s.Wait = nil

@@ -196,6 +196,10 @@ func (s *story) do(command string) {
 		s.called = func(hook flagger.Webhook, q release.Question) {
 			fmt.Fprintf(&s.out, "  %s    POST %s: %s %s\n", s.clock(), hook.Name, q.Phase, q.Revision)
 		}
+	case "jobs":
+		s.doToJobs(args)
+	case "waiting":
+		fmt.Fprintf(&s.out, "  %s    waiting for %q\n", s.clock(), release.Decide(s.observe()).WaitingFor)
 	case "turn":
 		s.peers.Turn = map[string]release.Turn{"held": release.TurnHeld, "awaited": release.TurnAwaited}[args[0]]
 		s.peers.WaitingFor = strings.Join(args[1:], " ")

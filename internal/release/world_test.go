@@ -81,6 +81,7 @@ type world struct {
 	// hooks are the names of the webhooks that answer with an error, or hang; called hears of each call.
 	hooks  map[string]string
 	called func(flagger.Webhook, release.Question)
+	jobs   jobs
 
 	// The controller's volatile state, and its faults.
 	answers    []release.Answer
@@ -229,6 +230,7 @@ func (w *world) observe() release.Input {
 	if w.neverAccepted && w.obstacle != "" {
 		seen = release.Observed{Obstacle: w.obstacle}
 	}
+	seen.Jobs = w.observeJobs()
 	seen.TargetGone = w.canary.DeletionTimestamp != nil && !w.target.exists
 
 	input := release.Input{Canary: w.canary.DeepCopy(), Observed: seen, Answers: slices.Clone(w.answers), Settings: settings, Now: w.now.Add(w.clockError)}

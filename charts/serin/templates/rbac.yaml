@@ -39,10 +39,17 @@ rules:
 - apiGroups: [apps]
   resources: [deployments, daemonsets]
   verbs: [list, watch, create, update, patch, delete]
-# Restarts and evictions count against a canary. Pods are listed only while a release is judged.
+# Restarts and evictions count against a canary. Pods are listed only while a release is judged, or a hook's Job has failed.
 - apiGroups: [""]
   resources: [pods]
   verbs: [list]
+# A hook's Job is made from a CronJob that is labelled for it. Neither is watched until a hook has a job.
+- apiGroups: [batch]
+  resources: [cronjobs]
+  verbs: [list, watch]
+- apiGroups: [batch]
+  resources: [jobs]
+  verbs: [list, watch, create, delete]
 # These tell what a paused Deployment runs, whose pods are whose when two apps share labels, and what Flagger had seen.
 # An empty one is deleted if a held Deployment would scale it up in place of the stable one.
 - apiGroups: [apps]

@@ -39,17 +39,23 @@ type About struct {
 	Phase flagger.Phase
 	// Revision is sent as the payload's checksum.
 	Revision string
+	Images   []string
+	// Reason and Message say why the release ended, if it has.
+	Reason, Message string
 	// Metadata is added to the hook's own, and wins over it.
 	Metadata map[string]string
 }
 
-// Payload is the body of every call.
+// Payload is the body of every call. The fields up to Metadata are Flagger's.
 type Payload struct {
 	Name      string            `json:"name"`
 	Namespace string            `json:"namespace"`
 	Phase     flagger.Phase     `json:"phase"`
 	Checksum  string            `json:"checksum"`
 	Metadata  map[string]string `json:"metadata,omitempty"`
+	Images    []string          `json:"images,omitempty"`
+	Reason    string            `json:"reason,omitempty"`
+	Message   string            `json:"message,omitempty"`
 }
 
 // Caller calls hooks. It is safe for concurrent use, and no call waits for another.
@@ -79,6 +85,7 @@ func (c *Caller) Call(ctx context.Context, canary *flagger.Canary, hook flagger.
 	maps.Copy(metadata, about.Metadata)
 	body, _ := json.Marshal(Payload{ // strings always encode
 		Name: canary.Name, Namespace: canary.Namespace, Phase: about.Phase, Checksum: about.Revision, Metadata: metadata,
+		Images: about.Images, Reason: about.Reason, Message: about.Message,
 	})
 
 	timeout := hook.Timeout.Or(defaultTimeout)

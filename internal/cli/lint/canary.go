@@ -45,6 +45,7 @@ func (l *linter) checkCanary() {
 	l.checkTarget()
 	l.checkSource()
 	l.checkMetrics()
+	l.checkJobs()
 	l.checkDuplicates()
 }
 

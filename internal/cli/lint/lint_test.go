@@ -108,6 +108,7 @@ func TestEachMistakeIsOneProblemWithItsLineFieldAndFix(t *testing.T) {
 		{"{route: cart}", "{rout: cart}", "17: error: spec.analysis.metrics[1].templateVariables lacks route, which the MetricTemplate errors uses; add it"},
 		{"stepWeight: 10", "stepWeight: 10\n    comparison: {custom: [{name: declined, badRef: {name: errors}, totalRef: {name: all}}]}",
 			"11: error: spec.analysis.comparison.custom[0].templateVariables lacks route, which the MetricTemplate errors uses; add it"},
+		{"stepWeight: 10", "stepWeight: 10\n    webhooks: [{name: a}]", "11: error: spec.analysis.webhooks[0].url is missing; set url, or job to run a Job"},
 		{"}}]))", "}}])", "24: error: spec.query is not PromQL: a ( is never closed; add its partner"},
 		{inlineQuery, "      query: sum(up{a=\"(\"]) # )\n", "16: error: spec.analysis.metrics[1].query is not PromQL: a ] comes where a } is due; add that"},
 		{inlineQuery, "      templateRef: {name: erors}\n", "16: warning: spec.analysis.metrics[1].templateRef.name names no MetricTemplate in these files; did you mean errors?"},
@@ -166,5 +167,35 @@ func TestACanaryWithNothingToJudgeByDrawsAWarning(t *testing.T) {
 	unjudged, _, _ := strings.Cut(valid, "    metrics:")
 	if got, _ := problemsOf(t, unjudged); !strings.HasPrefix(got, "9: warning: spec.analysis has no metric, comparison or webhook") {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAQueryForJSONNeedsAJSONPath(t *testing.T) {
+	forJSON := func(query string) string {
+		before, rest, _ := strings.Cut(strings.Replace(valid, "type: prometheus", "type: http", 1), "  query: ")
+		_, after, _ := strings.Cut(rest, "\n")
+		got, _ := problemsOf(t, before+"  query: "+query+"\n"+after)
+		return got
+	}
+	if got := forJSON("/stats?route={{ variables.route }} $.apps.{{ target }}.errors"); got != "" {
+		t.Errorf("a good query: %s", got)
+	}
+	if got := forJSON("/stats"); !strings.Contains(got, "24: error: spec.query cannot be used: the query has no JSONPath") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAHooksCronJobMustBeSuspendedAndLabelled(t *testing.T) {
+	hooked := strings.Replace(valid, "stepWeight: 10", "stepWeight: 10\n    webhooks: [{name: a, job: {cronJobRef: {name: smoke}}}]", 1) +
+		"---\n{apiVersion: batch/v1, kind: CronJob, metadata: {name: smoke, labels: {serin.dev/hook: 'true'}}, spec: {schedule: '@yearly', suspend: true}}\n"
+	const field = "11: error: spec.analysis.webhooks[0].job.cronJobRef.name cannot be run: CronJob smoke "
+	for without, want := range map[string]string{
+		"":                       "",
+		"suspend: true":          field + "is not suspended, so it is more than a template; set its spec.suspend to true",
+		"serin.dev/hook: 'true'": field + "lacks the label serin.dev/hook=true, by which its owner lets Canaries run it",
+	} {
+		if got, _ := problemsOf(t, strings.Replace(hooked, without, "", 1)); got != want {
+			t.Errorf("without %q:\n got %s\nwant %s", without, got, want)
+		}
 	}
 }

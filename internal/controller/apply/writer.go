@@ -181,7 +181,9 @@ func (w Writer) ReplaceStatus(ctx context.Context, object *unstructured.Unstruct
 func (w Writer) Delete(ctx context.Context, stored client.Object) error {
 	object, _ := stored.DeepCopyObject().(client.Object)
 	uid := stored.GetUID()
-	return describe("deleting", stored, client.IgnoreNotFound(w.client.Delete(ctx, object, client.Preconditions{UID: &uid})))
+	// Of the kinds that Serin deletes, only a Job would by default leave its pods running.
+	err := w.client.Delete(ctx, object, client.Preconditions{UID: &uid}, client.PropagationPolicy(metav1.DeletePropagationBackground))
+	return describe("deleting", stored, client.IgnoreNotFound(err))
 }
 
 func describe(doing string, object client.Object, err error) error {

@@ -124,6 +124,9 @@ func run(ctx context.Context, c config) error {
 	defer stopEvents()
 
 	series := telemetry.New(metrics.Registry, version.String(), c.controller.DefaultProvider)
+	if err := m.Add(series); err != nil {
+		return err
+	}
 	if err := controller.Setup(ctx, m, c.controller, events, series); err != nil {
 		return err
 	}

@@ -198,6 +198,7 @@ func (o *observation) readings() []reading {
 			{"the revision before the promotion", o.observeWatch, noWorkloads},
 			{"the checks", o.observeChecks, goOn},
 			{"the webhooks", o.observeHooks, goOn},
+			{"the hooks' Jobs", o.observeJobs, goOn},
 			{"the alerts", o.observeAlerts, goOn},
 		}
 	case o.Canary.DeletionTimestamp != nil:

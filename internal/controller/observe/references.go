@@ -73,7 +73,7 @@ func DecodeTemplate(object *unstructured.Unstructured) (*flagger.MetricTemplate,
 // checks, it keeps a release from starting, as that of a MetricTemplate does.
 func (o *observation) observeHooks(ctx context.Context) error {
 	for _, hook := range o.Canary.Spec.Analysis.Webhooks {
-		if hook.HeadersFrom == nil {
+		if hook.HeadersFrom == nil || hook.Job != nil {
 			continue
 		}
 		missing, err := o.secretProblem(ctx, types.NamespacedName{Namespace: o.Canary.Namespace, Name: hook.HeadersFrom.Name}, "the webhook "+hook.Name)

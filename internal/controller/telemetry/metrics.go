@@ -1,4 +1,4 @@
-// Package telemetry exports the flagger_* metrics, which existing dashboards and alerts read.
+// Package telemetry exports the flagger_* metrics, which existing dashboards and alerts read, and those for the chart's alert rules.
 package telemetry
 
 import (
@@ -19,11 +19,15 @@ type Metrics struct {
 	total, status, weight, measured *prometheus.GaugeVec
 	successes, failures             *prometheus.CounterVec
 	rounds                          *prometheus.HistogramVec
+	waiting                         *prometheus.GaugeVec
+	active                          prometheus.Gauge
 
 	mu sync.Mutex
 	// exported says what to remove when a Canary or one of its checks goes.
 	exported map[types.NamespacedName]exported
 	counts   map[string]int
+	// waits has the labels of each Canary's series in waiting.
+	waits map[types.NamespacedName][]string
 }
 
 type exported struct {
@@ -56,6 +60,9 @@ func New(registry prometheus.Registerer, version, defaultProvider string) *Metri
 		rounds: factory.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "flagger_canary_duration_seconds", Help: "How long a round of checks took.",
 		}, []string{"name", "namespace"}),
+		waiting:  gauge("serin_release_waiting", "1 for what a release is waiting for.", "canary", "namespace", "step", "reason"),
+		active:   gauge("serin_controller_active", "1 while this replica works on Canaries, and 0 while it starts or stands by.").WithLabelValues(),
+		waits:    map[types.NamespacedName][]string{},
 		exported: map[types.NamespacedName]exported{},
 		counts:   map[string]int{},
 	}
@@ -142,6 +149,7 @@ func (m *Metrics) RoundTook(canary types.NamespacedName, took time.Duration) {
 func (m *Metrics) Forget(canary types.NamespacedName) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.setWaiting(canary, nil)
 	was, known := m.exported[canary]
 	if !known {
 		return

@@ -1,0 +1,94 @@
+package workload
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+const (
+	shownLines, shownBytes = 5, 400
+	// shortestSecret keeps values such as "1" or "on" from blotting out a message.
+	shortestSecret = 4
+)
+
+// JobTrouble is what went wrong in a pod of a Job.
+type JobTrouble struct {
+	Pod *corev1.Pod
+	// What is as in "container test exited with 1".
+	What string
+	// Output is the container's termination message, which the kubelet fills from the end of its log. It may hold secrets.
+	Output string
+}
+
+// TroubleOfJob looks at the newest pod that has any. It returns the zero value if none has.
+func TroubleOfJob(pods []corev1.Pod) JobTrouble {
+	newestFirst := slices.SortedFunc(slices.Values(pods), func(a, b corev1.Pod) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) })
+	for _, pod := range newestFirst {
+		if what, output := troubleOfPod(&pod); what != "" {
+			if pod.Annotations[ShowOutputAnnotation] == "false" {
+				output = ""
+			}
+			return JobTrouble{Pod: &pod, What: what, Output: output}
+		}
+	}
+	return JobTrouble{}
+}
+
+func troubleOfPod(pod *corev1.Pod) (what, output string) {
+	// A sidecar is an init container that is killed once the others have ended, so it comes last.
+	containers := slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses)
+	for _, container := range containers {
+		if ended := container.State.Terminated; ended != nil && ended.ExitCode != 0 {
+			if what = fmt.Sprintf("container %s exited with %d", container.Name, ended.ExitCode); ended.Reason != "" && ended.Reason != "Error" {
+				what += " (" + ended.Reason + ")"
+			}
+			return what, ended.Message
+		}
+	}
+	for _, container := range containers {
+		if waiting := container.State.Waiting; waiting != nil && waiting.Reason != "" && waiting.Reason != "PodInitializing" {
+			return fmt.Sprintf("container %s is waiting with %s", container.Name, waiting.Reason), ""
+		}
+	}
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
+			return "its pod could not be scheduled", ""
+		}
+	}
+	if pod.Status.Reason != "" {
+		return "its pod ended with " + pod.Status.Reason, ""
+	}
+	return "", ""
+}
+
+// LastLines puts the end of a program's output on one line, and hides each line of the secrets in it.
+func LastLines(output string, secrets []string) string {
+	var parts []string
+	for _, secret := range secrets {
+		for line := range strings.Lines(secret) {
+			if line = strings.TrimSpace(line); len(line) >= shortestSecret {
+				parts = append(parts, line)
+			}
+		}
+	}
+	slices.SortFunc(parts, func(a, b string) int { return len(b) - len(a) })
+	for _, part := range parts {
+		output = strings.ReplaceAll(output, part, "[hidden]")
+	}
+
+	var lines []string
+	for line := range strings.Lines(output) {
+		if words := strings.FieldsFunc(line, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }); len(words) > 0 {
+			lines = append(lines, strings.Join(words, " "))
+		}
+	}
+	text := strings.Join(lines[max(len(lines)-shownLines, 0):], " | ")
+	if len(text) > shownBytes {
+		text = "..." + text[len(text)-shownBytes:]
+	}
+	return strings.ToValidUTF8(text, "")
+}
