@@ -33,6 +33,7 @@ func (s *session) connect(allNamespaces bool) (cluster, error) {
 	}
 	named := rest.CopyConfig(config)
 	named.UserAgent = "serin-cli/" + version.String()
+	named.QPS, named.Burst = 50, 300 // at client-go's default of 5, a wait for many Canaries takes minutes to begin
 	api, err := dynamic.NewForConfig(named)
 	if err != nil {
 		return cluster{}, err
@@ -70,11 +71,13 @@ func (s *session) canary(ctx context.Context, name string) (cluster, *storedCana
 	return c, canary, err
 }
 
+var errNoCanary = errors.New("there is no Canary")
+
 func (c cluster) canary(ctx context.Context, name string) (*storedCanary, error) {
 	name = withoutKind(name, "canary", "canaries", "canary.flagger.app")
 	object, err := c.Canaries().Get(ctx, name, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err) {
-		return nil, fmt.Errorf("there is no Canary %s in the namespace %s", name, c.Namespace)
+		return nil, fmt.Errorf("%w %s in the namespace %s", errNoCanary, name, c.Namespace)
 	}
 	if err != nil {
 		return nil, explainMissingCRD(err)

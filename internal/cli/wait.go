@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,116 +11,172 @@ import (
 	"github.com/spf13/cobra"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/internal/cli/view"
 )
 
 func (s *session) waitCommand() *cobra.Command {
-	var timeout time.Duration
-	var ignoreConfig bool
+	var options waitOptions
+	var selector string
 	command := &cobra.Command{
-		Use:   "wait NAME",
+		Use:   "wait (NAME | -l SELECTOR)",
 		Short: "Wait until the revision that is on the target now is promoted or rolled back",
 		Long: `Wait until the revision that is on the target now is promoted or rolled back. The target and its
 ConfigMaps and Secrets are read first, so an earlier release's success is never taken for this one's.
+With --image, it first waits until the target has been given that image, as by a GitOps sync.
 
 It exits with 0 if the revision is promoted, 1 if it is rolled back, and 2 if the time is up or
-another push has superseded it. Progress goes to standard error.`,
-		Example:           "  kubectl apply -f web.yaml && serin wait web --timeout 30m",
-		Args:              oneCanary,
+another push has superseded it. With -l, the worst outcome counts. Progress goes to standard error.`,
+		Example: `  kubectl apply -f web.yaml && serin wait web --timeout 30m
+  git push && serin wait web --image example.com/web:v2 --timeout 30m
+  kubectl apply -k shop && serin wait -l team=shop --timeout 30m`,
+		Args: func(command *cobra.Command, args []string) error {
+			switch {
+			case !command.Flags().Changed("selector"):
+				return oneCanary(command, args)
+			case len(args) > 0:
+				return errors.New("give a Canary's name or --selector, and not both")
+			case strings.TrimSpace(selector) == "":
+				return errors.New("--selector: is empty; give labels, as in team=shop")
+			}
+			return nil
+		},
 		ValidArgsFunction: s.completeCanaries,
 		RunE: func(command *cobra.Command, args []string) error {
-			if timeout < 0 {
-				return errors.New("--timeout: use a duration above 0, or 0 for no limit")
-			}
-			c, err := s.connect(false)
-			if err != nil {
-				return err
-			}
-			w := &waiter{cluster: c, name: args[0], withConfigs: !ignoreConfig, printStderr: s.printStderr}
-			end, err := w.await(command.Context(), timeout)
-			if err != nil {
-				return err
-			}
-			return s.printWaitResult(end, w.last)
+			return s.wait(command.Context(), args, selector, options)
 		},
 	}
-	command.Flags().DurationVar(&timeout, "timeout", 0, "Give up after this long (default: no limit)")
-	command.Flags().BoolVar(&ignoreConfig, "ignore-config", false, "Go by the pod template alone, without reading ConfigMaps and Secrets")
+	command.Flags().DurationVar(&options.timeout, "timeout", 0, "Give up after this long (default: no limit)")
+	command.Flags().BoolVar(&options.ignoreConfig, "ignore-config", false, "Go by the pod template alone, without reading ConfigMaps and Secrets")
+	command.Flags().StringArrayVar(&options.images, "image", nil, "First wait until the target has this image; can be repeated")
+	command.Flags().StringVarP(&selector, "selector", "l", "", "Wait for all Canaries with these labels, as in team=shop")
 	return command
 }
 
-func (s *session) printWaitResult(end *waitResult, canary *flagger.Canary) error {
-	if end.Outcome == flagger.OutcomePromoted {
-		return s.print(end, []view.Line{view.Good.Text(end.Message)})
+func (s *session) wait(ctx context.Context, names []string, selector string, options waitOptions) error {
+	if options.timeout < 0 {
+		return errors.New("--timeout: use a duration above 0, or 0 for no limit")
 	}
-	if err := s.print(end, nil); err != nil {
+	if err := checkImages(options.images); err != nil {
 		return err
 	}
-	why := view.Escape(end.Message)
-	if end.Outcome != flagger.OutcomeRolledBack {
-		return undecided{errors.New(why)}
+	c, err := s.connect(false)
+	if err != nil {
+		return err
 	}
-	// The checks in status are those of the latest release.
-	if status := &canary.Status; status.Rejected == end.Revision {
-		why += "\n" + view.Terminal{}.Render(view.Checks(status.Measurements)...)
+	several := selector != ""
+	if several {
+		if names, err = c.selected(ctx, selector); err != nil {
+			return err
+		}
 	}
-	return errors.New(strings.TrimSpace(why))
+	set := s.newWaitSet(c, names, several, options)
+	set.selector = selector
+	switch err := set.await(ctx, options.timeout); {
+	case err != nil:
+		return err
+	case several:
+		return s.printSetResult(set, options.images)
+	default:
+		return s.printWaitResult(set.members[0])
+	}
 }
 
-// waiter first waits for the controller to see the target's current state, and then follows that revision.
+func (s *session) printWaitResult(w *waiter) error {
+	if w.end.Outcome == flagger.OutcomePromoted {
+		return s.print(w.end, []view.Line{view.Good.Text(w.end.Message)})
+	}
+	if err := s.print(w.end, nil); err != nil {
+		return err
+	}
+	return exitFor(w.end.Outcome, w.whyNotPromoted())
+}
+
+// exitFor returns the error that gives an outcome its exit code.
+func exitFor(outcome flagger.Outcome, why string) error {
+	switch outcome {
+	case flagger.OutcomePromoted:
+		return nil
+	case flagger.OutcomeRolledBack:
+		return errors.New(why)
+	default:
+		return undecided{errors.New(why)}
+	}
+}
+
+// waiter is the wait for one Canary. It first waits for the controller to see the target's current state, and then follows that revision.
 type waiter struct {
 	cluster
 	name        string
 	withConfigs bool
+	// images is nil unless the wait is for some.
+	images      *imageWatch
 	printStderr func(string)
 
 	target      *targetState
 	revision    *trackedRevision
 	last        *flagger.Canary
 	lastMessage string
+	end         *waitResult
 }
 
-var errTimeUp = errors.New("the time is up")
-
-func (w *waiter) await(ctx context.Context, timeout time.Duration) (*waitResult, error) {
-	if timeout > 0 {
-		// Not a deadline, for which the client's rate limiter would refuse the last request early.
-		var cancel context.CancelCauseFunc
-		ctx, cancel = context.WithCancelCause(ctx)
-		defer cancel(nil)
-		defer time.AfterFunc(timeout, func() { cancel(errTimeUp) }).Stop()
+func (w *waiter) whyNotPromoted() string {
+	why := view.Escape(w.end.Message)
+	// The checks in status are those of the latest release.
+	if w.end.Outcome == flagger.OutcomeRolledBack && w.last.Status.Rejected == w.end.Revision {
+		why += "\n" + view.Terminal{}.Render(view.Checks(w.last.Status.Measurements)...)
 	}
-	var end *waitResult
-	err := poll(ctx, func() (done bool, err error) {
-		end, err = w.check(ctx)
-		return end != nil, err
-	}, func(err error) { w.printProgress("The cluster does not answer; trying again: " + err.Error()) })
+	return strings.TrimSpace(why)
+}
 
+// timeOut ends a wait that has no end yet. The outage is set if the cluster last failed to answer.
+func (w *waiter) timeOut(after time.Duration, outage string) {
+	if w.end != nil {
+		return
+	}
+	w.end = &waitResult{Outcome: outcomeTimedOut, Message: strings.TrimSpace(fmt.Sprintf("Timed out after %s. %s", after, cmp.Or(outage, w.lastMessage)))}
+	if w.revision != nil {
+		w.end.Revision = w.revision.id
+	}
+}
+
+// check takes one look, and reads the Canary unless it has just been listed.
+func (w *waiter) check(ctx context.Context, listed *unstructured.Unstructured) (end *waitResult, err error) {
+	var stored *storedCanary
+	if listed != nil {
+		stored, err = decode(listed)
+	} else {
+		stored, err = w.canary(ctx, w.name)
+	}
 	switch {
-	case errors.Is(err, errTimeUp):
-		end = &waitResult{Outcome: outcomeTimedOut, Message: strings.TrimSpace(fmt.Sprintf("Timed out after %s. %s", timeout, w.lastMessage))}
-		if w.revision != nil {
-			end.Revision = w.revision.id
-		}
-		return end, nil
-	case err != nil && ctx.Err() != nil:
-		return nil, undecided{errors.New("interrupted; the release goes on")}
+	case errors.Is(err, errNoCanary) && w.images != nil && w.last == nil:
+		w.printProgress(fmt.Sprintf("Waiting for the Canary %s to be created in the namespace %s.", w.name, w.Namespace))
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case stored.DeletionTimestamp != nil:
+		return nil, fmt.Errorf("the Canary %s is being deleted", stored.Name)
 	}
-	return end, err
-}
+	w.last = &stored.Canary
+	if end, err = w.follow(ctx, w.last); err != nil || end == nil || end.Outcome != flagger.OutcomeSuperseded || w.images == nil {
+		return end, err
+	}
 
-func (w *waiter) check(ctx context.Context) (*waitResult, error) {
-	stored, err := w.canary(ctx, w.name)
+	// A sync can come in parts, such as a Deployment and then its ConfigMap. The images go on in the newer revision.
+	now, err := w.readTarget(ctx, w.last, false)
 	if err != nil {
 		return nil, err
 	}
-	canary := &stored.Canary
-	if canary.DeletionTimestamp != nil {
-		return nil, fmt.Errorf("the Canary %s is being deleted", canary.Name)
+	if len(w.images.lacks(now.imagesAskedFor(&w.last.Status))) > 0 {
+		return end, nil
 	}
-	w.last = canary
+	w.target, w.revision = nil, nil
+	return nil, nil
+}
+
+func (w *waiter) follow(ctx context.Context, canary *flagger.Canary) (*waitResult, error) {
 	if w.revision == nil {
 		if end, err := w.identify(ctx, canary); w.revision == nil {
 			return end, err
@@ -134,24 +191,36 @@ func (w *waiter) check(ctx context.Context) (*waitResult, error) {
 
 // identify takes the revision's ID from the first status that matches the target's state.
 func (w *waiter) identify(ctx context.Context, canary *flagger.Canary) (*waitResult, error) {
-	now, err := w.readTarget(ctx, canary, w.withConfigs)
-	if err != nil {
-		return nil, err
+	now, end, err := w.pushedTarget(ctx, canary)
+	if now == nil {
+		return end, err
 	}
-	if w.target == nil || w.target.isCompletedBy(now) {
-		w.target = &now
+	if w.target == nil || w.target.isCompletedBy(*now) {
+		w.target = now
 	}
 	switch unseen := w.target.unseen(canary.Status.Target); {
 	case unseen == "":
 		w.revision = new(trackRevision(&canary.Status))
-	case !w.target.isCompletedBy(now):
-		return &waitResult{Outcome: flagger.OutcomeSuperseded, Message: "Another push came before this one was seen to be released."}, nil
+	case !w.target.isCompletedBy(*now):
+		return overtaken(), nil
 	case canary.Status.Message != "" && (canary.Status.Target == nil || unresolved(&canary.Status)):
 		w.printProgress("Waiting for the controller to see " + unseen + ". It last said: " + canary.Status.Message)
 	default:
 		w.printProgress("Waiting for the controller to see " + unseen + ".")
 	}
 	return nil, nil
+}
+
+// pushedTarget reads the target, unless that has yet to get what the wait is for.
+func (w *waiter) pushedTarget(ctx context.Context, canary *flagger.Canary) (*targetState, *waitResult, error) {
+	if w.images != nil {
+		return w.awaitImages(ctx, canary)
+	}
+	now, err := w.readTarget(ctx, canary, w.withConfigs)
+	if err != nil {
+		return nil, nil, err
+	}
+	return &now, nil, nil
 }
 
 func (w *waiter) printProgress(sentence string) {

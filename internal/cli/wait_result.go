@@ -31,11 +31,19 @@ type trackedRevision struct {
 }
 
 func trackRevision(status *flagger.CanaryStatus) trackedRevision {
-	t := trackedRevision{id: status.Target.Revision}
-	if len(status.History) > 0 {
-		t.after = status.History[0].Number
+	return trackedRevision{id: status.Target.Revision, after: lastEnded(status)}
+}
+
+// lastEnded is the number of the latest release that has ended, or 0.
+func lastEnded(status *flagger.CanaryStatus) int64 {
+	if len(status.History) == 0 {
+		return 0
 	}
-	return t
+	return status.History[0].Number
+}
+
+func overtaken() *waitResult {
+	return &waitResult{Outcome: flagger.OutcomeSuperseded, Message: "Another push came before this one was seen to be released."}
 }
 
 // result is nil while the revision is still undecided.

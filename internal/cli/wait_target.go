@@ -18,6 +18,7 @@ type targetState struct {
 	// target is as in "Deployment web".
 	target   string
 	template string
+	images   []string
 	// askedFor is the user's revision, while Serin has given a target in place another template.
 	askedFor string
 	configs  []configState
@@ -35,6 +36,7 @@ func (c cluster) readTarget(ctx context.Context, canary *flagger.Canary, withCon
 		return targetState{}, fmt.Errorf("cannot tell which revision to wait for: %w", err)
 	}
 	state := targetState{target: target.String(), template: target.Template.Digest(), askedFor: target.Object.GetAnnotations()[workload.AskedForAnnotation]}
+	state.images = target.Template.Images()
 	if !withConfigs || canary.Spec.InPlace() {
 		return state, nil
 	}

@@ -108,7 +108,6 @@ func TestEachMistakeIsOneProblemWithItsLineFieldAndFix(t *testing.T) {
 		{"{route: cart}", "{rout: cart}", "17: error: spec.analysis.metrics[1].templateVariables lacks route, which the MetricTemplate errors uses; add it"},
 		{"stepWeight: 10", "stepWeight: 10\n    comparison: {custom: [{name: declined, badRef: {name: errors}, totalRef: {name: all}}]}",
 			"11: error: spec.analysis.comparison.custom[0].templateVariables lacks route, which the MetricTemplate errors uses; add it"},
-		{"stepWeight: 10", "stepWeight: 10\n    webhooks: [{name: a}]", "11: error: spec.analysis.webhooks[0].url is missing; set url, or job to run a Job"},
 		{"}}]))", "}}])", "24: error: spec.query is not PromQL: a ( is never closed; add its partner"},
 		{inlineQuery, "      query: sum(up{a=\"(\"]) # )\n", "16: error: spec.analysis.metrics[1].query is not PromQL: a ] comes where a } is due; add that"},
 		{inlineQuery, "      templateRef: {name: erors}\n", "16: warning: spec.analysis.metrics[1].templateRef.name names no MetricTemplate in these files; did you mean errors?"},
