@@ -101,6 +101,7 @@ func TestTheChart(t *testing.T) {
 	t.Run("keeps secret settings in Secrets, and the load tester's token across upgrades", func(t *testing.T) { keepsSecrets(cluster{t, l}) })
 	t.Run("lets approvers steer and viewers look, and neither edit", func(t *testing.T) { rolesForPeople(cluster{t, l}) })
 	t.Run("has monitors that find the controller's port", func(t *testing.T) { monitors(cluster{t, l}) })
+	t.Run("has alert rules that tell a stuck release from one that waits on purpose", func(t *testing.T) { alertRules(cluster{t, l}) })
 	t.Run("has a value for every flag", func(t *testing.T) { everyFlag(cluster{t, l}) })
 	t.Run("lets Canaries be deleted once it is uninstalled", func(t *testing.T) { uninstalls(cluster{t, l}) })
 	t.Run("installs with Consul", func(t *testing.T) { withConsul(cluster{t, l}) })
@@ -117,12 +118,13 @@ func TestTheChart(t *testing.T) {
 
 	t.Run("refuses values that cannot work, by name", func(t *testing.T) {
 		for values, named := range map[string]string{
-			"drainDelay=15":               "drainDelay",
-			"minAnalysisInterval=0s":      "minAnalysisInterval",
-			"meshProvder=istio":           "meshProvder",
-			"prometheus.install=true":     "install",
-			"threadiness=0":               "threadiness",
-			"serviceAccount.create=false": "serviceAccount.name",
+			"drainDelay=15":                "drainDelay",
+			"minAnalysisInterval=0s":       "minAnalysisInterval",
+			"meshProvder=istio":            "meshProvder",
+			"prometheus.install=true":      "install",
+			"prometheusRule.stuckFor=1.5h": "stuckFor",
+			"threadiness=0":                "threadiness",
+			"serviceAccount.create=false":  "serviceAccount.name",
 			"leaderElection.enabled=false,leaderElection.replicaCount=2": "leaderElection.replicaCount",
 		} {
 			output, err := cluster{t, l}.helm("template", "serin", "./serin", "--set", values)

@@ -101,6 +101,19 @@ podMonitor:
   interval: 15s
   additionalLabels: {}
   honorLabels: true
+# Alert rules for a stuck release and a silent controller. They need one of the monitors above, or a scrape of your own.
+prometheusRule:
+  enabled: false
+  namespace: ""
+  # The labels by which Prometheus finds the rules, and those that each alert gets.
+  labels: {}
+  alertLabels: {}
+  # Label matchers for this controller's series, such as job="serin". By default they go by the names of its pods.
+  selector: ""
+  stuckFor: 1h
+  silentFor: 5m
+  # How long a release may be paused or at a gate before a reminder. Empty leaves that alert out.
+  awaitsPersonFor: 24h
 # The dashboard, as a ConfigMap that Grafana's sidecar finds by these labels.
 grafanaDashboard:
   enabled: false

@@ -12,6 +12,7 @@ import (
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/internal/controller/telemetry"
+	"serin.dev/serin/internal/release"
 )
 
 func scrape(t *testing.T, registry *prometheus.Registry) string {
@@ -39,12 +40,16 @@ func TestFlaggersDashboardsFindTheirSeriesUntilTheCanaryGoes(t *testing.T) {
 		},
 	}
 	metrics.Observe(canary)
+	metrics.Waiting(canary, release.WaitingBlocked)
+	metrics.Waiting(canary, release.WaitingChecks)
 	metrics.RoundTook(name, time.Second)
 	metrics.ReleaseEnded(canary, flagger.ReleaseRecord{Outcome: flagger.OutcomeRolledBack})
 	metrics.ReleaseEnded(canary, flagger.ReleaseRecord{Outcome: flagger.OutcomeCancelled})
 
 	page := scrape(t, registry)
 	for _, series := range []string{
+		`serin_controller_active 0`,
+		`serin_release_waiting{canary="front",namespace="shop",reason="Checks",step="0"} 1`,
 		`flagger_canary_total{namespace="shop"} 1`,
 		`flagger_canary_status{name="web",namespace="shop"} 0`,
 		`flagger_canary_weight{namespace="shop",workload="web"} 20`,
