@@ -28,7 +28,7 @@ func (l *Lab) startControllerManager(ctx context.Context) error {
 		"--secure-port=0",
 		"--kube-api-qps=500",
 		"--kube-api-burst=1000",
-		"--controllers=deployment,replicaset,statefulset,daemonset,garbagecollector,namespace,horizontalpodautoscaling,resourcequota",
+		"--controllers=deployment,replicaset,statefulset,daemonset,job,garbagecollector,namespace,horizontalpodautoscaling,resourcequota",
 		"--horizontal-pod-autoscaler-sync-period=1s",
 		// A pod that goes just as a new quota is first counted stays in the count until this period ends.
 		"--resource-quota-sync-period=1s",

@@ -44,6 +44,8 @@ func (k *Kubelet) syncPod(ctx context.Context, name cache.ObjectName) error {
 		return k.terminate(ctx, pod, running)
 	case pod.Spec.NodeName == "":
 		return k.bind(ctx, pod)
+	case belongsToJob(pod):
+		return k.runToCompletion(ctx, pod)
 	case running == nil:
 		return k.start(ctx, pod)
 	default:
