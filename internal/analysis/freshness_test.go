@@ -136,6 +136,7 @@ func TestAWindowDoesNotReachBackBeforeTheRelease(t *testing.T) {
 		"prometheus": {"rate(errors[{{ interval }}])", "rate(errors[2m"},
 		"influxdb":   {"range(start: -{{ interval }})", "range(start: -2m"},
 		"newrelic":   {"SELECT 1", "SINCE 12"},
+		"http":       {"?window={{ interval }} $.errors", "window=2m"},
 		"keptn":      {"analysis/shop/slo/10m", `"recent":"2m`},
 	} {
 		asked := make(chan string, 8)

@@ -70,15 +70,17 @@ func LastLines(output string, secrets []string) string {
 	var parts []string
 	for _, secret := range secrets {
 		for line := range strings.Lines(secret) {
-			if line = strings.TrimSpace(line); len(line) >= shortestSecret {
+			if line = strings.TrimSpace(line); len(line) >= shortestSecret && strings.Contains(output, line) {
 				parts = append(parts, line)
 			}
 		}
 	}
 	slices.SortFunc(parts, func(a, b string) int { return len(b) - len(a) })
+	var replacements []string
 	for _, part := range parts {
-		output = strings.ReplaceAll(output, part, "[hidden]")
+		replacements = append(replacements, part, "[hidden]")
 	}
+	output = strings.NewReplacer(replacements...).Replace(output)
 
 	var lines []string
 	for line := range strings.Lines(output) {
