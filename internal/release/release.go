@@ -102,6 +102,7 @@ type Observed struct {
 	Unread bool
 	// ChecksMissing says what the checks lack. It keeps a release from starting.
 	ChecksMissing string
+	Jobs          Jobs
 
 	// Hold is set while the policies let nothing go forward. TermsChanged is true while status has the
 	// terms that a release began with, and the policies have others.
@@ -196,6 +197,8 @@ type Decision struct {
 	Notices   []Notice
 	// WakeAt is when to decide again if nothing happens. It is zero at rest.
 	WakeAt time.Time
+	// WaitingFor is empty unless a release is under way, or waits to start.
+	WaitingFor WaitingReason
 }
 
 // Want is what the cluster should look like, besides the route.
@@ -217,6 +220,8 @@ type Want struct {
 	StuckSince time.Time
 	// RemoveRoutes says of each of status.formerRoutes whether its time is up.
 	RemoveRoutes []bool
+	// Jobs are those of hooks that are to run, whatever the scope.
+	Jobs []Job
 }
 
 // Scope is how much of the cluster may be written.

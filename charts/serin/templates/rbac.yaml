@@ -50,6 +50,13 @@ rules:
 - apiGroups: [""]
   resources: [pods]
   verbs: [list, watch, delete]
+# A hook's Job is made from a CronJob that is labelled for it. Neither is watched until a hook has a job.
+- apiGroups: [batch]
+  resources: [cronjobs]
+  verbs: [list, watch]
+- apiGroups: [batch]
+  resources: [jobs]
+  verbs: [list, watch, create, delete]
 # These tell what a paused Deployment runs, whose pods are whose when two apps share labels, and what Flagger had seen.
 # An empty one is deleted if a held Deployment would scale it up in place of the stable one.
 - apiGroups: [apps]
