@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
@@ -127,7 +126,7 @@ func (w *World) handBack(wanted, stored *unstructured.Unstructured, annotations 
 		spec["ports"] = ports
 	}
 	selector, _, _ := unstructured.NestedStringMap(original, "selector")
-	if len(selector) > 0 && labels.SelectorFromValidatedSet(selector).Matches(labels.Set(w.Target.Template.Labels())) {
+	if services.Selects(selector, w.Target.Template.Labels()) {
 		spec["selector"] = original["selector"]
 	}
 }

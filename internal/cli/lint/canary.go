@@ -27,11 +27,7 @@ func (l *linter) checkCanary() {
 	canary.APIVersion, canary.Kind, canary.Namespace = l.object.APIVersion, l.object.Kind, l.set.Namespace(l.object)
 	spec := &canary.Spec
 	spec.Normalize()
-	spec.Provider = cmp.Or(spec.Provider, l.options.DefaultProvider)
-	// A provider without a version stands for the newest, as on an up-to-date cluster.
-	if candidates := providers.Candidates(spec.Provider); len(candidates) > 1 {
-		spec.Provider = candidates[0].Describe().Name
-	}
+	spec.Provider = providers.Newest(cmp.Or(spec.Provider, l.options.DefaultProvider))
 	l.canary = canary
 
 	findings := review.Offline(canary)

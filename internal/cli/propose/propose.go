@@ -57,20 +57,13 @@ func (o Options) NeedsIngress() bool {
 // OtherKinds are those of the app's own routes, and of the policies that a copy could escape.
 func (o Options) OtherKinds() []schema.GroupVersionKind {
 	if o.inPlace() {
-		return userroutes.KindsOf(o.newestProvider())
+		return userroutes.KindsOf(providers.Newest(o.Provider))
 	}
-	return slices.Concat(userroutes.KindsOf(o.newestProvider()), adoption.PolicyKinds)
-}
-
-func (o Options) newestProvider() string {
-	if candidates := providers.Candidates(o.Provider); len(candidates) > 1 {
-		return candidates[0].Describe().Name
-	}
-	return o.Provider
+	return slices.Concat(userroutes.KindsOf(providers.Newest(o.Provider)), adoption.PolicyKinds)
 }
 
 func (o Options) inPlace() bool {
-	r, known := providers.Lookup(o.newestProvider())
+	r, known := providers.Lookup(o.Provider)
 	return o.Mode == flagger.ModeInPlace || o.Mode == "" && known && r.Describe().NeedsCopy == ""
 }
 

@@ -7,17 +7,16 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
+	"serin.dev/serin/internal/router/services"
 )
 
 // SelectedBy reports whether a Service leads to the app's pods.
 func (a App) SelectedBy(service corev1.Service) bool {
-	selector := service.Spec.Selector
-	return len(selector) > 0 && labels.SelectorFromValidatedSet(selector).Matches(labels.Set(a.Deployment.Spec.Template.Labels))
+	return services.Selects(service.Spec.Selector, a.Deployment.Spec.Template.Labels)
 }
 
 // selectingServices returns the Services in front of the pods, first the one named like the Deployment.
@@ -40,8 +39,8 @@ func (a App) selectingServices() []corev1.Service {
 func (a App) service(wanted int32) (flagger.CanaryService, error) {
 	var service flagger.CanaryService
 	ports := a.containerPorts()
-	if services := a.selectingServices(); len(services) > 0 {
-		existing := services[0]
+	if found := a.selectingServices(); len(found) > 0 {
+		existing := found[0]
 		if existing.Name != a.Deployment.Name {
 			service.Name = existing.Name
 		}

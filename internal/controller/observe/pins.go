@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
+	"serin.dev/serin/internal/router/services"
 	"serin.dev/serin/internal/workload"
 )
 
@@ -50,7 +50,7 @@ func (o *observation) considerPinning(ctx context.Context, service *unstructured
 	selector, _, _ := unstructured.NestedStringMap(service.Object, "spec", "selector")
 	known := func(other *unstructured.Unstructured) bool { return other.GetUID() == service.GetUID() }
 	// A Service that names the canary's label is meant for its pods.
-	if !selects(selector, pod) || selector[workload.CanaryPodLabel] != "" || o.Owns(service) || slices.ContainsFunc(o.inPlace.Services, known) {
+	if !services.Selects(selector, pod) || selector[workload.CanaryPodLabel] != "" || o.Owns(service) || slices.ContainsFunc(o.inPlace.Services, known) {
 		return nil
 	}
 	other, err := o.otherWorkloadOf(ctx, selector)
@@ -74,13 +74,9 @@ func (o *observation) considerPinning(ctx context.Context, service *unstructured
 func (o *observation) otherWorkloadOf(ctx context.Context, selector map[string]string) (string, error) {
 	sharing, err := o.sharingRarestLabel(ctx, selector)
 	for _, other := range sharing {
-		if name := other.GetName(); name != o.Canary.Spec.PrimaryName() && name != o.Canary.Spec.CanaryName() && selects(selector, workload.TemplateOf(other).Labels()) {
+		if name := other.GetName(); name != o.Canary.Spec.PrimaryName() && name != o.Canary.Spec.CanaryName() && services.Selects(selector, workload.TemplateOf(other).Labels()) {
 			return name, nil
 		}
 	}
 	return "", err
-}
-
-func selects(selector, pod map[string]string) bool {
-	return labels.SelectorFromValidatedSet(selector).Matches(labels.Set(pod))
 }

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"serin.dev/serin/internal/router/services"
 	"serin.dev/serin/internal/workload"
 )
 
@@ -51,7 +52,7 @@ func (o *observation) sharingRarestLabel(ctx context.Context, selector map[strin
 }
 
 func (o *observation) overlapsTarget(other *unstructured.Unstructured) bool {
-	return other.GetUID() != o.Target.Object.GetUID() && selects(o.Target.Selector, workload.TemplateOf(other).Labels())
+	return other.GetUID() != o.Target.Object.GetUID() && services.Selects(o.Target.Selector, workload.TemplateOf(other).Labels())
 }
 
 // templateHash is that of the target's current pods. While older ones are left, and may have

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"serin.dev/serin/internal/router/services"
 )
@@ -18,7 +17,7 @@ func strandedServices(app App) []Loss {
 	var findings []Loss
 	for _, service := range app.Services {
 		selector := selectorOf(service)
-		if slices.Contains(own, service.GetName()) || !selects(selector, app.TargetLabels) || selects(selector, app.PrimaryLabels) {
+		if slices.Contains(own, service.GetName()) || !services.Selects(selector, app.TargetLabels) || services.Selects(selector, app.PrimaryLabels) {
 			continue
 		}
 		findings = append(findings, Loss{
@@ -71,8 +70,4 @@ func (app App) Keys() []string {
 func selectorOf(service *unstructured.Unstructured) map[string]string {
 	selector, _, _ := unstructured.NestedStringMap(service.Object, "spec", "selector")
 	return selector
-}
-
-func selects(selector, pod map[string]string) bool {
-	return len(selector) > 0 && labels.SelectorFromValidatedSet(selector).Matches(labels.Set(pod))
 }

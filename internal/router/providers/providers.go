@@ -100,3 +100,11 @@ func Lookup(name string) (router.Router, bool) {
 	}
 	return nil, false
 }
+
+// Newest turns a family's name into that of its newest version, as an up-to-date cluster would. Any other name stays.
+func Newest(name string) string {
+	if candidates := Candidates(name); len(candidates) > 1 {
+		return candidates[0].Describe().Name
+	}
+	return name
+}
