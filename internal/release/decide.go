@@ -152,6 +152,7 @@ func (m *machine) recordObservation() {
 	m.noteTarget()
 	if m.Primary.Exists {
 		m.status.PrimaryReplicas = m.Primary.Replicas
+		m.growWithPrimary()
 	}
 	if m.Target.Exists && m.Target.parked() {
 		m.forgetKeptPods()

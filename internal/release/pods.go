@@ -37,6 +37,19 @@ func (m *machine) canarySize(t flagger.Traffic) int32 {
 	return max(size.Canary, percentOf(size.Primary, max(share(t), t.Mirror)))
 }
 
+// growWithPrimary measures shares against the most pods that a target in place has had during the release.
+// Its canary has no autoscaler, and would otherwise take its share of a rising load with the pods that it began with.
+func (m *machine) growWithPrimary() {
+	r := m.release()
+	if !m.InPlace || !m.underWay() || m.Primary.Replicas <= r.Size.Primary {
+		return
+	}
+	r.Size.Primary = m.Primary.Replicas
+	if m.status.Route != nil && m.traffic().ReachesCanary() {
+		r.Size.Peak = max(r.Size.Peak, m.canarySize(m.traffic()))
+	}
+}
+
 // canaryShort reports whether the canary has too few ready pods for some traffic. Pods that
 // an autoscaler has asked for beyond those do not count against it.
 func (m *machine) canaryShort(t flagger.Traffic) *blocker {

@@ -138,9 +138,9 @@ const (
 
 // ReleaseSize holds the pod counts of a release.
 type ReleaseSize struct {
-	// The primary's size when the release began. This many pods carry 100%.
+	// The primary's size when the release began, or in place its largest since. This many pods carry 100%.
 	Primary int32 `json:"primary"`
-	// How many of those were ready.
+	// How many pods were ready when it began.
 	// +optional
 	PrimaryReady int32 `json:"primaryReady"`
 	// The canary's size before any share of traffic asks for more.

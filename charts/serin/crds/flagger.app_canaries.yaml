@@ -3877,14 +3877,14 @@ spec:
                         minimum: -2147483648
                         type: integer
                       primary:
-                        description: The primary's size when the release began. This
-                          many pods carry 100%.
+                        description: The primary's size when the release began, or
+                          in place its largest since. This many pods carry 100%.
                         format: int32
                         maximum: 2147483647
                         minimum: -2147483648
                         type: integer
                       primaryReady:
-                        description: How many of those were ready.
+                        description: How many pods were ready when it began.
                         format: int32
                         maximum: 2147483647
                         minimum: -2147483648
@@ -8549,14 +8549,14 @@ spec:
                         minimum: -2147483648
                         type: integer
                       primary:
-                        description: The primary's size when the release began. This
-                          many pods carry 100%.
+                        description: The primary's size when the release began, or
+                          in place its largest since. This many pods carry 100%.
                         format: int32
                         maximum: 2147483647
                         minimum: -2147483648
                         type: integer
                       primaryReady:
-                        description: How many of those were ready.
+                        description: How many pods were ready when it began.
                         format: int32
                         maximum: 2147483647
                         minimum: -2147483648
