@@ -88,7 +88,7 @@ func (a abandoned) unmarkTarget(ctx context.Context) (held bool, err error) {
 		return false, err
 	}
 	held = workload.IsHeld(stored)
-	return held, a.writer.EditForOwners(ctx, stored, target.InState(workload.HoldState{Template: target.Template, Held: held}))
+	return held, a.writer.EditForOwners(ctx, stored, desired.InState(target, a.name, workload.HoldState{Template: target.Template, Held: held}))
 }
 
 func (a abandoned) restoreRoutes(ctx context.Context) (err error) {

@@ -107,6 +107,20 @@ func Pinned(service *unstructured.Unstructured, canary, hash string) *unstructur
 	return wanted
 }
 
+// InState is a target in place as a Canary wants it. While it rolls to another template than the user's, Flux is told to
+// leave it alone, as each sync would pause the rollout and take the new pods away. That ends if the rollout gets
+// stuck, since the next sync may bring the fix.
+func InState(target *workload.Workload, canary string, state workload.HoldState) *unstructured.Unstructured {
+	wanted, what := target.InState(state), ""
+	begins := target.Object.GetAnnotations()[workload.AskedForAnnotation] != state.AskedFor
+	goesOn := editsOf(target.Object)[canary] != "" && target.State.GaveUpAt.IsZero()
+	if state.AskedFor != "" && (begins || goesOn) {
+		what = "has another template in place of revision " + state.AskedFor
+	}
+	noteEdit(wanted, canary, what)
+	return wanted
+}
+
 // WithoutEdits is a Service or a route of the user's as it was before a Canary edited it.
 func WithoutEdits(stored *unstructured.Unstructured, canary string, spec *flagger.CanarySpec) *unstructured.Unstructured {
 	if stored.GroupVersionKind() == workload.ServiceKind {

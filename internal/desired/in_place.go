@@ -181,7 +181,7 @@ func (s *InPlace) writeTarget(p *planner, selectors []int, stored map[string][]i
 		state.Template, state.AskedFor, state.Held = p.Snapshots[wanted].Template, asked.ID, false
 		after = slices.Concat(selectors, stored[asked.ID], p.indexesFrom(start))
 	}
-	if written := p.edit(Borrowed{p.Target.Object, p.Target.InState(state)}, after...); written != nil {
+	if written := p.edit(Borrowed{p.Target.Object, InState(p.Target, p.Canary.Name, state)}, after...); written != nil {
 		p.writes[written[0]].Notice = notice
 	}
 }
@@ -190,7 +190,7 @@ func (s *InPlace) writeTarget(p *planner, selectors []int, stored map[string][]i
 func (s *InPlace) vacate(p *planner) {
 	p.freeTarget()
 	if stable := p.Stable(); p.Target != nil && stable != nil {
-		p.edit(Borrowed{p.Target.Object, p.Target.InState(workload.HoldState{Template: stable.Template})})
+		p.edit(Borrowed{p.Target.Object, InState(p.Target, p.Canary.Name, workload.HoldState{Template: stable.Template})})
 	}
 }
 
