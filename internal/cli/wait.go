@@ -144,6 +144,8 @@ func (w *waiter) identify(ctx context.Context, canary *flagger.Canary) (*waitRes
 	switch unseen := w.target.unseen(canary.Status.Target); {
 	case unseen == "":
 		w.revision = new(trackRevision(&canary.Status))
+	case now.askedFor != "" && now.unseen(canary.Status.Target) != "":
+		w.printProgress("Waiting for the controller to say which push it has put aside.")
 	case !w.target.isCompletedBy(now):
 		return &waitResult{Outcome: flagger.OutcomeSuperseded, Message: "Another push came before this one was seen to be released."}, nil
 	case canary.Status.Message != "" && (canary.Status.Target == nil || unresolved(&canary.Status)):

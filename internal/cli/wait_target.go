@@ -56,7 +56,7 @@ func (c cluster) readTarget(ctx context.Context, canary *flagger.Canary, withCon
 
 // unseen names the first object whose state is not yet in status, or is empty.
 func (state targetState) unseen(seen *flagger.TargetStatus) string {
-	if seen == nil || seen.Template != state.template && seen.Revision != state.askedFor {
+	if seen == nil || !state.isOf(seen) {
 		return state.target
 	}
 	for _, config := range state.configs {
@@ -70,6 +70,14 @@ func (state targetState) unseen(seen *flagger.TargetStatus) string {
 		// Otherwise config tracking is off: with it on, status would list this required config.
 	}
 	return ""
+}
+
+// isOf does not go by a template that Serin has put in, as that is an earlier push's.
+func (state targetState) isOf(seen *flagger.TargetStatus) bool {
+	if state.askedFor != "" {
+		return seen.Revision == state.askedFor
+	}
+	return seen.Template == state.template
 }
 
 // isCompletedBy reports whether a later read shows the same revision. A config that was missing may

@@ -166,6 +166,73 @@ func TestWaitDoesNotGuessAtASecretThatItMayNotRead(t *testing.T) {
 	d.serin("wait", "web", "--ignore-config").prints("the stable one")
 }
 
+// inPlace stores webApp and a Canary in place, whose status is of the revision v2 with the target's template.
+func (d *user) inPlace(status string) (target *unstructured.Unstructured, canary *flagger.Canary) {
+	d.t.Helper()
+	target, _ = d.deploy()
+	canary = d.canary("web", fmt.Sprintf("{%s, target: {revision: v2, template: %q}}", status, workload.TemplateOf(target).Digest()))
+	canary.Spec.Mode = flagger.ModeInPlace
+	must(d.t, d.admin.Update(d.t.Context(), canary))
+	return target, canary
+}
+
+func TestWaitInPlaceGoesByTheTemplateAloneAndReadsNoSecret(t *testing.T) {
+	t.Parallel()
+	d := newUser(t)
+	target, canary := d.inPlace("phase: Succeeded, stable: {id: v2}")
+	// An optional config that status does not list would hold up the wait for a copy.
+	containers := []any{map[string]any{"name": "app", "image": "web:3", "envFrom": []any{map[string]any{"secretRef": map[string]any{"name": "keys", "optional": true}}}}}
+	must(t, unstructured.SetNestedSlice(target.Object, containers, "spec", "template", "spec", "containers"))
+	must(t, d.admin.Update(t.Context(), target))
+	var err error
+	d.kubeconfig, err = server.UserKubeconfig("in-place-pipeline")
+	must(t, err)
+	d.grant("in-place-pipeline", rbacv1.PolicyRule{APIGroups: []string{"flagger.app", "apps"}, Resources: []string{"canaries", "deployments"}, Verbs: []string{"get"}})
+
+	waiting := d.start("wait", "web").says("Waiting for the controller to see Deployment web.")
+	d.report(canary, fmt.Sprintf("{phase: Succeeded, stable: {id: v3}, target: {revision: v3, template: %q}}", workload.TemplateOf(target).Digest()))
+	waiting.ends().prints("revision v3, which is the stable one")
+}
+
+func TestWaitInPlaceFollowsThePushThatSerinHasPutAside(t *testing.T) {
+	for name, story := range map[string]struct {
+		// early is set if the wait begins while the push is still in the target.
+		early    bool
+		putAside string
+		code     int
+		says     string
+	}{
+		"begun after it was put aside":  {false, "v3", 1, "v3 is out."},
+		"begun before it was put aside": {true, "v3", 1, "v3 is out."},
+		"a later push was put aside":    {true, "v4", 2, "Another push came"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			d := newUser(t)
+			target, canary := d.inPlace("phase: Succeeded, stable: {id: v2}")
+			ofV2, digests := target.DeepCopy().Object["spec"], map[string]string{"v4": "other"}
+			must(t, unstructured.SetNestedField(target.Object, "v3", "spec", "template", "metadata", "annotations", "push"))
+			must(t, d.admin.Update(t.Context(), target))
+			digests["v3"] = workload.TemplateOf(target).Digest()
+
+			var waiting *running
+			if story.early {
+				waiting = d.start("wait", "web").says("to see Deployment web.")
+			}
+			target.Object["spec"] = ofV2
+			target.SetAnnotations(map[string]string{workload.AskedForAnnotation: story.putAside})
+			must(t, d.admin.Update(t.Context(), target))
+			if !story.early {
+				waiting = d.start("wait", "web")
+			}
+			waiting.says("which push it has put aside")
+
+			d.report(canary, fmt.Sprintf("{stable: {id: v2}, rejected: %[1]s, message: %[1]s is out., target: {revision: %[1]s, template: %q}}", story.putAside, digests[story.putAside]))
+			waiting.ends().printsStderr(story.code, story.says)
+		})
+	}
+}
+
 func TestWatchAddsALineForEachChangeUntilItIsInterrupted(t *testing.T) {
 	t.Parallel()
 	d := newUser(t)
