@@ -88,6 +88,19 @@ func (a *app) adopt() {
 	}
 }
 
+// deleteCanary returns once it is gone.
+func (a *app) deleteCanary() {
+	a.t.Helper()
+	check(a.t, cluster.Delete(a.t.Context(), a.canary))
+	eventually(a.t, func() error {
+		var canary flagger.Canary
+		if err := cluster.Get(a.t.Context(), a.key, &canary); err != nil {
+			return client.IgnoreNotFound(err)
+		}
+		return fmt.Errorf("the Canary is still there: %s", canary.Status.Message)
+	})
+}
+
 func (a *app) serveGate(w http.ResponseWriter, r *http.Request) {
 	var canary flagger.Canary
 	if err := cluster.Get(r.Context(), a.key, &canary); err != nil || a.isHeld(&canary.Status) {
