@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"encoding/binary"
+	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -170,12 +171,43 @@ func TestAnAppsOwnRouteIsWeightedAndItsPoliciesAreMinded(t *testing.T) {
 	proposal := d.serin("init", app, "--provider", "gatewayapi:v1").prints("port: 80 analysis:")
 	proposal.printsStderr(0, "shifted in your own HTTPRoute front")
 	inPlace := saved(t, proposal.stdout)
-	d.serin("lint", "--strict", app, inPlace).printsStderr(0)
+	d.serin("lint", "--strict", app, inPlace).printsStderr(0, "0 warnings")
 	d.serin("render", app, inPlace, "--weight", "7").prints("name: front", "name: shop-canary port: 80 weight: 7")
 
 	proposal = d.serin("init", app, "--mode", "Copy")
 	proposal.printsStderr(0, "PodDisruptionBudget quorum selects", "app in (web, web-primary)")
 	d.serin("lint", "--strict", app, saved(t, proposal.stdout)).printsStderr(1, "1 warning")
+}
+
+func TestInitAndLintNameTheRulesThatTheCanarysRouteWouldDrop(t *testing.T) {
+	const (
+		httpRoute = `{apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, metadata: {name: shop}, spec: {parentRefs: [{name: edge}], rules: [%s{backendRefs: [{name: shop, port: 80}]}]}}`
+		httpProxy = `{apiVersion: projectcontour.io/v1, kind: HTTPProxy, metadata: {name: shop}, spec: {routes: [%s{services: [{name: shop, port: 80}]}]}}`
+	)
+	for _, test := range []struct{ flags, route, rule, lost string }{
+		{"--provider gatewayapi:v1 --gateway edge", httpRoute, `{matches: [{path: {value: /static}}], backendRefs: [{name: files, port: 80}]}, `, "HTTPRoute shop would be replaced, which drops or changes its spec.rules[0]"},
+		{"--provider contour", httpProxy, `{conditions: [{prefix: /static}], services: [{name: files, port: 80}]}, `, "HTTPProxy shop would be replaced, which drops or changes its spec.routes[0]"},
+	} {
+		for _, mode := range []string{"InPlace", "Copy"} {
+			d := offline(t)
+			plain, withRule := saved(t, webApp+webService+"---\n"+fmt.Sprintf(test.route, "")), saved(t, webApp+webService+"---\n"+fmt.Sprintf(test.route, test.rule))
+			proposal := d.serin(append([]string{"init", withRule, "--mode", mode}, strings.Fields(test.flags)...)...).printsStderr(0, test.lost)
+			canary := saved(t, proposal.stdout)
+			d.serin("lint", withRule, canary).prints("warning: spec.service would harm the app at its adoption: " + test.lost)
+			d.serin("lint", "--strict", plain, canary).printsStderr(0, "0 warnings")
+		}
+	}
+}
+
+func TestAServiceMonitorThatWouldMissTheCanaryOfACopyIsNamed(t *testing.T) {
+	d, app := offline(t), saved(t, webApp+strings.Replace(webService, "{name: shop}", "{name: shop, labels: {scrape: me}}", 1)+`---
+{apiVersion: monitoring.coreos.com/v1, kind: ServiceMonitor, metadata: {name: metrics}, spec: {selector: {matchLabels: {scrape: me}}}}
+`)
+	d.serin("lint", "--strict", app, saved(t, d.serin("init", app).stdout)).printsStderr(0, "0 warnings")
+	proposal := d.serin("init", app, "--mode", "Copy").printsStderr(0, "ServiceMonitor metrics selects no Service that leads to the pods of web").stdout
+	d.serin("lint", app, saved(t, proposal)).prints("spec.service.canary.labels")
+	mended := strings.Replace(proposal, "  service:\n", "  service:\n    canary: {labels: {scrape: me}}\n", 1)
+	d.serin("lint", "--strict", app, saved(t, mended)).printsStderr(0, "0 warnings")
 }
 
 func TestAnAppWithoutAPortIsProposedAsAWorker(t *testing.T) {

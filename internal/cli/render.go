@@ -7,14 +7,10 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/kubernetes/scheme"
 
 	"serin.dev/serin/internal/cli/lint"
 	"serin.dev/serin/internal/cli/render"
 	"serin.dev/serin/internal/cli/userfiles"
-	"serin.dev/serin/internal/workload"
 )
 
 func (s *session) renderCommand() *cobra.Command {
@@ -65,7 +61,7 @@ func (s *session) render(set *userfiles.Set, controller lint.Options, options re
 	items := []map[string]any{}
 	for _, canary := range canaries {
 		place := fmt.Sprintf("%s:%d: Canary %s", canary.Source.FileName(), canary.Source.Line(""), canary.Name)
-		result, err := render.Of(canary.Canary, filesAround{set, canary.Source}, options)
+		result, err := render.Of(canary.Canary, render.Files{Set: set, Canary: canary.Source}, options)
 		if err != nil {
 			return fmt.Errorf("%s: %w", place, err)
 		}
@@ -93,28 +89,4 @@ func (s *session) printObjects(items []map[string]any) error {
 	}
 	_, err := io.WriteString(s.stdout, strings.Join(documents, "---\n"))
 	return err
-}
-
-// filesAround are the user's files, as seen from a Canary in them.
-type filesAround struct {
-	set    *userfiles.Set
-	canary *userfiles.Object
-}
-
-func (f filesAround) Find(kind, namespace, name string) (*unstructured.Unstructured, error) {
-	found := f.set.Find(f.canary, kind, namespace, name)
-	if found == nil {
-		return nil, nil
-	}
-	// The renderers expect what an API server has accepted, so a value of the wrong type is caught here.
-	if typed, err := scheme.Scheme.New(schema.FromAPIVersionAndKind(found.APIVersion, kind)); err == nil && kind != workload.Secret {
-		if _, err := found.Decode(typed); err != nil {
-			return nil, err
-		}
-	}
-	return found.Unstructured(namespace)
-}
-
-func (f filesAround) List(kinds ...schema.GroupVersionKind) []*unstructured.Unstructured {
-	return f.set.Beside(f.canary, kinds...)
 }

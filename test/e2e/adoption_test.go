@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
+	"serin.dev/serin/lab/vendorcrds"
 )
 
 // selected lists the Deployments whose pods a selector matches.
@@ -165,6 +166,7 @@ func TestAUsersPortsSurviveAdoptionAndStayTheUsersToChange(t *testing.T) {
 
 func TestAnAppIsLeftAloneWhileAdoptionWouldCutItOffAndOnlyWarnedLater(t *testing.T) {
 	s := newScene(t)
+	s.must(cluster.InstallCRDs(t.Context(), vendorcrds.ServiceMonitors(t)))
 	const adminService = `{apiVersion: v1, kind: Service, metadata: {name: admin}, spec: {selector: {app: web}, ports: [{port: 81}]}}`
 	s.apply(adminService)
 	s.apply(`{apiVersion: networking.istio.io/v1beta1, kind: VirtualService, metadata: {name: web},
@@ -181,6 +183,11 @@ func TestAnAppIsLeftAloneWhileAdoptionWouldCutItOffAndOnlyWarnedLater(t *testing
 	})
 	s.delete("Service", "admin")
 	web.awaitPhase(flagger.PhaseInitialized)
+
+	s.apply(`{apiVersion: monitoring.coreos.com/v1, kind: ServiceMonitor, metadata: {name: scrape}, spec: {selector: {matchLabels: {app: web}}}}`)
+	web.awaitCondition(flagger.ConditionAdoptionWarning, "True", "ServiceMonitor scrape")
+	s.patch("monitoring.coreos.com/v1 ServiceMonitor", "scrape", "{spec: {selector: {matchLabels: null}}}")
+	s.await("the warning to go", func() bool { return web.status().Condition(flagger.ConditionAdoptionWarning) == nil })
 
 	s.apply(adminService)
 	web.awaitCondition(flagger.ConditionAdoptionWarning, "True", "Service admin")

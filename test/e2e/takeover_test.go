@@ -97,7 +97,9 @@ func TestACanaryThatFlaggerLeftAtRestStaysAtRestAndThenReleases(t *testing.T) {
 		t.Run(file, func(t *testing.T) {
 			web, judge := leftByFlagger(t, file)
 			s, fingerprint := web.scene, web.status().LastAppliedSpec
+			s.apply(`{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: quorum}, spec: {minAvailable: 1, selector: {matchLabels: {app: web}}}}`)
 			web.takeOver()
+			web.awaitCondition(flagger.ConditionAdoptionWarning, "True", "PodDisruptionBudget quorum")
 			s.stays("no release starts", 2*time.Second, func() bool { return web.status().Phase == phase })
 			expect(s, "the fingerprint, which the way back needs", web.status().LastAppliedSpec, fingerprint)
 			s.expectText("the checksums, of which a Secret's is salted", fmt.Sprint(web.status().TrackedConfigs), "map[configmap/settings:f234cb93c08ad64e secret/greeting:s-")

@@ -11,7 +11,6 @@ import (
 	"serin.dev/serin/internal/cli/userfiles"
 	"serin.dev/serin/internal/notify"
 	"serin.dev/serin/internal/review"
-	"serin.dev/serin/internal/review/adoption"
 	"serin.dev/serin/internal/router"
 	"serin.dev/serin/internal/router/consul"
 	"serin.dev/serin/internal/router/providers"
@@ -38,13 +37,15 @@ func (l *linter) checkCanary() {
 		l.report(Warning, warning.Field, "%s", warning.Message)
 	}
 	l.checkRules()
-	l.checkTarget()
+	target := l.checkTarget()
 	l.checkSource()
 	l.checkMetrics()
 	l.checkDuplicates()
+	l.checkAdoption(target)
 }
 
-func (l *linter) checkTarget() {
+// checkTarget returns the target, if the files have it.
+func (l *linter) checkTarget() *workload.Workload {
 	spec := &l.canary.Spec
 	if ref := spec.AutoscalerRef; ref != nil {
 		l.findReferenced("spec.autoscalerRef.name", ref.Kind, l.canary.Namespace, ref.Name)
@@ -52,18 +53,15 @@ func (l *linter) checkTarget() {
 	source := l.findReferenced("spec.targetRef.name", spec.TargetRef.Kind, l.canary.Namespace, spec.TargetRef.Name)
 	// A workload without a selector is a Kustomize patch. Other errors in a workload are left to kubectl.
 	if source == nil || !source.Has("spec.selector") {
-		return
+		return nil
 	}
 	object, err := source.Unstructured(l.canary.Namespace)
 	if err != nil {
-		return
+		return nil
 	}
 	target, err := workload.Read(object)
 	if err != nil {
-		return
-	}
-	if !spec.InPlace() {
-		l.checkCopy(target)
+		return nil
 	}
 	var pod corev1.PodTemplateSpec
 	if spec.Provider == consul.Name && runtime.DefaultUnstructuredConverter.FromUnstructured(target.Template, &pod) == nil {
@@ -71,25 +69,7 @@ func (l *linter) checkTarget() {
 			l.report(Error, "spec.targetRef", "cannot be released: the pod template of %s %s", target, obstacle)
 		}
 	}
-}
-
-// checkCopy warns of what a primary would be cut off from. Files do not tell whether the app is adopted already.
-func (l *linter) checkCopy(target *workload.Workload) {
-	label, err := l.options.Workload.SelectorLabel(target)
-	if err != nil {
-		l.report(Error, "spec.targetRef", "cannot be released: %v", err)
-		return
-	}
-	if !target.Kind.RunsPods {
-		return
-	}
-	primary := l.options.Workload.SnapshotOfTarget(l.canary.Name, target, label, nil).PrimaryTemplate(target.Object.GetName())
-	for _, loss := range adoption.Review(adoption.App{
-		Canary: l.canary, TargetLabels: target.Template.Labels(), PrimaryLabels: primary.Labels(),
-		Services: l.set.Beside(l.object, workload.ServiceKind), Policies: l.set.Beside(l.object, adoption.PolicyKinds...),
-	}) {
-		l.report(Warning, "spec.targetRef", "would be harmed by a copy: %s, or set spec.mode: InPlace", loss)
-	}
+	return target
 }
 
 // checkSource looks at the user's object that some routers work from, such as an Ingress.

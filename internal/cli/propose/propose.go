@@ -54,12 +54,21 @@ func (o Options) NeedsIngress() bool {
 	return r != nil && r.Describe().Uses(router.IngressRef)
 }
 
-// OtherKinds are those of the app's own routes, and of the policies that a copy could escape.
+// OtherKinds are those of the app's own routes, of those that the Canary's could replace, and of what a copy could escape.
 func (o Options) OtherKinds() []schema.GroupVersionKind {
-	if o.inPlace() {
-		return userroutes.KindsOf(providers.Newest(o.Provider))
+	kinds := userroutes.KindsOf(providers.Newest(o.Provider))
+	if r, known := providers.Lookup(o.Provider); known {
+		source := r.Describe().Source
+		for _, kind := range r.Describe().Kinds {
+			if !slices.Contains(kinds, kind) && (source == nil || kind != source.Kind) {
+				kinds = append(kinds, kind)
+			}
+		}
 	}
-	return slices.Concat(userroutes.KindsOf(providers.Newest(o.Provider)), adoption.PolicyKinds)
+	if o.inPlace() {
+		return kinds
+	}
+	return append(slices.Concat(kinds, adoption.PolicyKinds), adoption.MonitorKind)
 }
 
 func (o Options) inPlace() bool {

@@ -7,8 +7,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
+	"serin.dev/serin/internal/cli/userfiles"
 	"serin.dev/serin/internal/desired"
 	"serin.dev/serin/internal/router"
 	consulrouter "serin.dev/serin/internal/router/consul"
@@ -18,6 +21,32 @@ import (
 
 // hidden stands for each value of a Secret. It is not valid base64, so that nobody applies it by mistake.
 const hidden = "(hidden)"
+
+// Files are the user's, as seen from a Canary in them.
+type Files struct {
+	Set    *userfiles.Set
+	Canary *userfiles.Object
+}
+
+// Find returns nil if there is no such object.
+func (f Files) Find(kind, namespace, name string) (*unstructured.Unstructured, error) {
+	found := f.Set.Find(f.Canary, kind, namespace, name)
+	if found == nil {
+		return nil, nil
+	}
+	// The renderers expect what an API server has accepted, so a value of the wrong type is caught here.
+	if typed, err := scheme.Scheme.New(schema.FromAPIVersionAndKind(found.APIVersion, kind)); err == nil && kind != workload.Secret {
+		if _, err := found.Decode(typed); err != nil {
+			return nil, err
+		}
+	}
+	return found.Unstructured(namespace)
+}
+
+// List returns the objects of some kinds in the Canary's namespace.
+func (f Files) List(kinds ...schema.GroupVersionKind) []*unstructured.Unstructured {
+	return f.Set.Beside(f.Canary, kinds...)
+}
 
 func (p *preview) find(kind, name string) (*unstructured.Unstructured, error) {
 	return p.files.Find(kind, p.Canary.Namespace, name)

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/internal/desired"
@@ -17,14 +16,6 @@ import (
 	"serin.dev/serin/internal/router"
 	"serin.dev/serin/internal/workload"
 )
-
-// Files are the user's objects.
-type Files interface {
-	// Find returns nil if there is no such object.
-	Find(kind, namespace, name string) (*unstructured.Unstructured, error)
-	// List returns those of some kinds in the Canary's namespace.
-	List(kinds ...schema.GroupVersionKind) []*unstructured.Unstructured
-}
 
 // Options are the controller's flags, and the moment to render.
 type Options struct {
@@ -54,13 +45,18 @@ type preview struct {
 	sources map[workload.ConfigRef]*unstructured.Unstructured
 }
 
-// Of renders for a Canary that the review accepts, as if its target had just been adopted.
-func Of(canary *flagger.Canary, files Files, options Options) (Result, error) {
+func newPreview(canary *flagger.Canary, files Files, options Options) *preview {
 	p := &preview{files: files, options: options, sources: map[workload.ConfigRef]*unstructured.Unstructured{}}
 	p.World = desired.World{
 		Options: desired.Options{Workload: options.Workload, Router: options.Router}, Canary: canary.DeepCopy(), Stored: &unstructured.Unstructured{},
 		Sides: &p.sides, Snapshots: map[string]desired.Snapshot{}, Configs: map[workload.ConfigRef]desired.Config{},
 	}
+	return p
+}
+
+// Of renders for a Canary that the review accepts, as if its target had just been adopted.
+func Of(canary *flagger.Canary, files Files, options Options) (Result, error) {
+	p := newPreview(canary, files, options)
 	traffic, err := p.traffic()
 	if err != nil {
 		return Result{}, err

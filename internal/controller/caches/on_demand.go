@@ -61,15 +61,7 @@ func (c *Cluster) require(ctx context.Context, kind Kind) error {
 	if c.always.Has(kind.GroupVersionKind) {
 		return nil
 	}
-	c.mu.Lock()
-	form := cachedForm{kind.GroupVersionKind, kind.MetadataOnly}
-	d := c.onDemand[form]
-	if d == nil {
-		d = &lazyWatch{}
-		c.onDemand[form] = d
-	}
-	c.mu.Unlock()
-
+	d := c.watchOn(kind)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.informer == nil {
@@ -81,6 +73,16 @@ func (c *Cluster) require(ctx context.Context, kind Kind) error {
 		return c.whyNotSynced(ctx, kind, d)
 	}
 	return nil
+}
+
+func (c *Cluster) watchOn(kind Kind) *lazyWatch {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	form := cachedForm{kind.GroupVersionKind, kind.MetadataOnly}
+	if c.onDemand[form] == nil {
+		c.onDemand[form] = &lazyWatch{}
+	}
+	return c.onDemand[form]
 }
 
 // whyNotSynced returns an UnavailableError if the kind cannot be listed, and a plain error if its cache is only slow to fill.

@@ -2,22 +2,19 @@ package observe
 
 import (
 	"context"
+	"math"
+	"slices"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
+	"serin.dev/serin/internal/controller/caches"
 	"serin.dev/serin/internal/desired"
 	"serin.dev/serin/internal/release"
 	"serin.dev/serin/internal/review/adoption"
 	"serin.dev/serin/internal/router/services"
 )
-
-// lookAtPoliciesEvery is how often an adoption that waits is reviewed again, as no watch tells of a mended policy.
-const lookAtPoliciesEvery = 10 * time.Second
 
 // reviewAdoption leaves an app alone that adoption would harm. One that is adopted already is only told.
 func (o *observation) reviewAdoption(ctx context.Context, r desired.Routing) error {
@@ -30,15 +27,16 @@ func (o *observation) reviewAdoption(ctx context.Context, r desired.Routing) err
 	}
 	status := &o.Canary.Status
 	adopted := status.Stable != nil || release.LeftByFlagger(status) || o.Primary != nil && !o.Canary.Spec.InPlace() || app.Apex != nil && services.Adopted(app.Apex)
-	if !adopted && app.PrimaryLabels != nil {
-		if app.Policies, err = o.listPolicies(ctx); err != nil {
+	if err := o.findPolicies(ctx, &app, adopted); err != nil {
+		if !adopted {
 			return err
 		}
+		o.retryIn = lookForKindEvery // a warning is not worth holding a release up
+		return nil
 	}
 	findings, warning := adoption.Review(app), ""
 	if !adopted && adoption.Blocks(findings, o.Target.State.Replicas > 0) {
 		o.obstruct("AdoptionUnsafe", "%s", adoption.Describe(findings))
-		o.retryIn = lookAtPoliciesEvery
 	} else if len(findings) > 0 {
 		warning = adoption.Describe(findings)
 	}
@@ -48,39 +46,62 @@ func (o *observation) reviewAdoption(ctx context.Context, r desired.Routing) err
 
 func (o *observation) appToAdopt(ctx context.Context, r desired.Routing) (app adoption.App, err error) {
 	app = adoption.App{Canary: o.Canary}
-	for _, object := range r.Provider.Managed {
-		app.Routes = append(app.Routes, adoption.Route{Stored: object.Stored, Wanted: object.Wanted})
-	}
-	snapshot := o.PrimarySnapshot()
-	if !o.RunsPods() || snapshot == nil || o.Canary.Spec.InPlace() {
-		return app, nil
-	}
-	app.TargetLabels, app.PrimaryLabels = o.Target.Template.Labels(), snapshot.PrimaryTemplate(o.Canary.Spec.TargetRef.Name).Labels()
-	if app.Pod, err = o.Target.Template.PodSpec(); err != nil {
-		return app, err
-	}
-	for _, key := range app.Keys() {
-		selecting, err := o.read.AllowStale().GetAll(ctx, serviceKind, key)
-		if err != nil {
+	if snapshot := o.PrimarySnapshot(); o.RunsPods() && snapshot != nil && !o.Canary.Spec.InPlace() {
+		app.TargetLabels, app.PrimaryLabels = o.Target.Template.Labels(), snapshot.PrimaryTemplate(o.Canary.Spec.TargetRef.Name).Labels()
+		if app.Pod, err = o.Target.Template.PodSpec(); err != nil {
 			return app, err
 		}
-		app.Services = append(app.Services, selecting...)
+		if app.Services, err = o.filedUnder(ctx, serviceKind, app.ServiceKeys()); err != nil {
+			return app, err
+		}
+		app.Apex, err = o.get(serviceKind, o.Canary.Spec.ServiceName())
 	}
-	app.Apex, err = o.get(serviceKind, o.Canary.Spec.ServiceName())
+	app.AddRouting(r)
 	return app, err
 }
 
-// listPolicies asks the API server, since it is needed once in a Canary's life. A role that is older than this check cannot stop an adoption.
-func (o *observation) listPolicies(ctx context.Context) (policies []*unstructured.Unstructured, err error) {
-	for _, kind := range adoption.PolicyKinds {
-		list := &unstructured.UnstructuredList{}
-		list.SetGroupVersionKind(kind)
-		if err := o.from.Live.List(ctx, list, client.InNamespace(o.Canary.Namespace)); err != nil && !meta.IsNoMatchError(err) && !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err) {
+// findPolicies reads the kinds that the cluster has and the controller's role allows, and so is woken when one is mended.
+func (o *observation) findPolicies(ctx context.Context, app *adoption.App, adopted bool) (err error) {
+	if app.PrimaryLabels == nil {
+		return nil
+	}
+	// No event tells of a new CRD or a wider role, and at rest nothing is asked.
+	askAgainAfter := time.Duration(math.MaxInt64)
+	if !adopted {
+		askAgainAfter = lookForKindEvery
+	} else if o.Canary.Status.Release != nil {
+		askAgainAfter = time.Hour
+	}
+	find := func(kind caches.Kind, keys []string) ([]*unstructured.Unstructured, error) {
+		if offered, err := o.from.Cache.Offers(ctx, kind, askAgainAfter); !offered {
 			return nil, err
 		}
-		for i := range list.Items {
-			policies = append(policies, &list.Items[i])
+		return o.filedUnder(ctx, kind, keys)
+	}
+	keys := app.PolicyKeys()
+	for _, kind := range adoption.PolicyKinds {
+		found, err := find(caches.Kind{GroupVersionKind: kind, Keys: whole(adoption.KeysOfPolicy)}, keys)
+		if err != nil {
+			return err
+		}
+		app.Policies = append(app.Policies, found...)
+	}
+	app.Monitors, err = find(caches.Kind{GroupVersionKind: adoption.MonitorKind, Keys: whole(adoption.KeysOfMonitor)}, app.MonitorKeys())
+	return err
+}
+
+// filedUnder returns other people's objects that have any of some keys, each once.
+func (o *observation) filedUnder(ctx context.Context, kind caches.Kind, keys []string) (all []*unstructured.Unstructured, err error) {
+	for _, key := range keys {
+		found, err := o.read.AllowStale().GetAll(ctx, kind, key)
+		if err != nil {
+			return nil, err
+		}
+		for _, object := range found {
+			if !slices.ContainsFunc(all, func(known *unstructured.Unstructured) bool { return known.GetUID() == object.GetUID() }) {
+				all = append(all, object)
+			}
 		}
 	}
-	return policies, nil
+	return all, nil
 }

@@ -2,14 +2,18 @@
 package adoption
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
+	"serin.dev/serin/internal/desired"
+	"serin.dev/serin/internal/workload"
 )
 
 // AcceptAnnotation accepts every loss, if it is set to "true" on a Canary.
@@ -28,7 +32,31 @@ type App struct {
 	Services []*unstructured.Unstructured
 	// Policies are the namespace's objects of PolicyKinds.
 	Policies []*unstructured.Unstructured
-	Routes   []Route
+	// Monitors are those of MonitorKind.
+	Monitors []*unstructured.Unstructured
+
+	// AddRouting sets the rest.
+	Routes []Route
+	// ServiceLabels are those of the Canary's three Services by name, as far as they are known.
+	ServiceLabels   map[string]map[string]string
+	ApexSelectsBoth bool
+}
+
+// AddRouting adds what the Canary writes. Set Apex first.
+func (app *App) AddRouting(r desired.Routing) {
+	for _, object := range r.Provider.Managed {
+		app.Routes = append(app.Routes, Route{Stored: object.Stored, Wanted: object.Wanted})
+	}
+	app.ServiceLabels, app.ApexSelectsBoth = map[string]map[string]string{}, r.Provider.Services.ApexSelector != nil
+	if app.Apex != nil {
+		app.ServiceLabels[app.Apex.GetName()] = app.Apex.GetLabels()
+	}
+	for _, object := range r.Due {
+		if object.Wanted.GroupVersionKind() == workload.ServiceKind {
+			stored := cmp.Or(object.Stored, object.Wanted)
+			app.ServiceLabels[stored.GetName()] = labels.Merge(stored.GetLabels(), object.Wanted.GetLabels())
+		}
+	}
 }
 
 // Route is a routing object as it is stored, and as Serin would write it.
@@ -50,7 +78,7 @@ func Review(app App) []Loss {
 	if app.Canary.Annotations[AcceptAnnotation] == "true" {
 		return nil
 	}
-	return slices.Concat(droppedRules(app), redirectedPort(app), strandedServices(app), strandedPolicies(app))
+	return slices.Concat(droppedRules(app), redirectedPort(app), strandedServices(app), strandedPolicies(app), blindMonitors(app))
 }
 
 // Blocks reports whether an app that is not adopted yet must be left alone. A target without pods

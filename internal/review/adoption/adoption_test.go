@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/internal/review/adoption"
@@ -70,6 +71,9 @@ func TestARouteIsAdoptedOnlyIfTheCanarySaysAllThatItSays(t *testing.T) {
 		{"the Canary narrows a match", "istio", `match: [{uri: {prefix: /a}, method: {exact: GET}}]`,
 			`hosts: [web], http: [{match: [{uri: {prefix: /a}}], ` + toWeb + `}]`, "spec.http[0].match[0]"},
 		{"plain HTTPRoute", gateways, onEdge, parent + `rules: [{` + anyPath + backend + `}]`, ""},
+		{"an HTTPRoute in a file", gateways, onEdge, `parentRefs: [{name: edge}], rules: [{backendRefs: [{name: web, port: 80}]}]`, ""},
+		{"a match in a file", gateways, onEdge + `, match: [{uri: {prefix: /a}, headers: {x: {exact: b}}}]`,
+			parent + `rules: [{matches: [{path: {value: /a}, headers: [{name: x, value: b}]}], ` + backend + `}]`, ""},
 		{"a filter", gateways, onEdge, parent + `rules: [{filters: [{type: RequestRedirect}], ` + anyPath + backend + `}]`, "spec.rules[0].filters"},
 		{"fewer hosts", gateways, onEdge + `, hosts: [a.test]`, parent + `rules: [{` + anyPath + backend + `}]`, "spec.hostnames"},
 		{"plain GRPCRoute", "gatewayapi:grpc", onEdge, parent + `rules: [{` + backend + `}]`, ""},
@@ -130,6 +134,9 @@ func TestACanaryMayNotLeadThePortElsewhere(t *testing.T) {
 	}
 }
 
+// isFound does what the controller's cache does with an object's keys.
+func isFound(filedUnder, askedFor []string) bool { return sets.New(filedUnder...).HasAny(askedFor...) }
+
 func TestAPolicyThatWouldMissThePrimaryIsNamedWithTheSelectorToWrite(t *testing.T) {
 	const target, primary = `{matchLabels: {app: web}}`, `{matchLabels: {app: web-primary}}`
 	for _, test := range []struct {
@@ -142,6 +149,7 @@ func TestAPolicyThatWouldMissThePrimaryIsNamedWithTheSelectorToWrite(t *testing.
 		{"PodDisruptionBudget", []string{`selector: {matchExpressions: [{key: app, operator: In, values: [web, web-primary]}]}`}, ""},
 		{"PodDisruptionBudget", []string{`selector: ` + target, `selector: ` + primary}, ""},
 		{"AuthorizationPolicy", []string{`selector: ` + target}, "spec.mode: InPlace"},
+		{"PodDisruptionBudget", []string{`selector: {matchExpressions: [{key: app, operator: NotIn, values: [web-primary]}]}`}, "PodDisruptionBudget guard"},
 		{"AuthorizationPolicy", []string{`action: DENY`}, ""},
 		{"NetworkPolicy", []string{`podSelector: ` + target, `podSelector: {}`}, "in spec.podSelector"},
 		{"NetworkPolicy", []string{`podSelector: {matchLabels: {app: db}}, ingress: [{from: [{podSelector: ` + target + `}]}]`}, "in spec.ingress"},
@@ -150,8 +158,42 @@ func TestAPolicyThatWouldMissThePrimaryIsNamedWithTheSelectorToWrite(t *testing.
 	} {
 		app := web(t, "")
 		for _, spec := range test.specs {
-			app.Policies = append(app.Policies, object(t, test.kind, "name: guard, namespace: shop", spec))
+			if policy := object(t, test.kind, "name: guard, namespace: shop", spec); isFound(adoption.KeysOfPolicy(policy), app.PolicyKeys()) {
+				app.Policies = append(app.Policies, policy)
+			}
 		}
 		expect(t, app, test.want)
+	}
+}
+
+func TestAServiceMonitorIsNamedIfItScrapesThePrimaryAndNoneScrapesTheCanary(t *testing.T) {
+	const apex, named = `selector: {matchLabels: {app: web}}`, "ServiceMonitor scrape selects no Service that leads to the pods of web"
+	for _, test := range []struct {
+		name  string
+		specs []string
+		both  bool
+		want  string
+	}{
+		{name: "the apex alone", specs: []string{apex}, want: named},
+		{name: "the primary alone", specs: []string{`selector: {matchLabels: {app: web-primary}}`}, want: named},
+		{name: "a label that only the apex has", specs: []string{`selector: {matchExpressions: [{key: team, operator: Exists}]}`}, want: named},
+		{name: "an apex in front of both sides", specs: []string{apex}, both: true},
+		{name: "a twin", specs: []string{apex, `selector: {matchLabels: {app: web-canary}}`}},
+		{name: "a twin for all Services", specs: []string{apex, `selector: {}`}},
+		{name: "another Service in front of both sides", specs: []string{apex, `selector: {matchLabels: {for: metrics}}`}},
+		{name: "another app's", specs: []string{`selector: {matchLabels: {app: api}}`}},
+		{name: "another namespace's", specs: []string{apex + `, namespaceSelector: {matchNames: [other]}`}},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			app := web(t, "")
+			app.ServiceLabels = map[string]map[string]string{"web": {"app": "web", "team": "a"}, "web-primary": {"app": "web-primary"}, "web-canary": {"app": "web-canary"}}
+			app.Services, app.ApexSelectsBoth = append(app.Services, object(t, "Service", "name: metrics, labels: {for: metrics}", "selector: {team: a}")), test.both
+			for _, spec := range test.specs {
+				if monitor := object(t, "ServiceMonitor", "name: scrape, namespace: shop", spec); isFound(adoption.KeysOfMonitor(monitor), app.MonitorKeys()) {
+					app.Monitors = append(app.Monitors, monitor)
+				}
+			}
+			expect(t, app, test.want)
+		})
 	}
 }

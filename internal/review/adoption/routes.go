@@ -11,6 +11,7 @@ import (
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/internal/fields"
+	"serin.dev/serin/internal/router/manifest"
 	"serin.dev/serin/internal/router/services"
 )
 
@@ -48,7 +49,7 @@ func writtenForCanary(route *unstructured.Unstructured, canary *flagger.Canary) 
 	}
 }
 
-// specOf writes out the defaults of Istio and Contour that decide who gets a route.
+// specOf writes out the defaults that decide who gets a route.
 func specOf(route *unstructured.Unstructured) map[string]any {
 	spec, _, _ := unstructured.NestedMap(route.Object, "spec")
 	if route.GetKind() == "VirtualService" && !isUnset(spec["hosts"]) && isUnset(spec["gateways"]) {
@@ -61,7 +62,36 @@ func specOf(route *unstructured.Unstructured) map[string]any {
 			}
 		}
 	}
+	if kind := route.GetKind(); kind == "HTTPRoute" || kind == "GRPCRoute" {
+		for _, rule := range manifest.ItemsAt(spec, "rules") {
+			completeMatches(rule, kind == "HTTPRoute")
+		}
+	}
 	return spec
+}
+
+// completeMatches adds the defaults of Gateway API's schema, which a route in a file lacks.
+func completeMatches(rule map[string]any, hasPaths bool) {
+	orElse := func(parent map[string]any, field string, value any) {
+		if parent != nil && isUnset(parent[field]) {
+			parent[field] = value
+		}
+	}
+	if hasPaths {
+		orElse(rule, "matches", []any{map[string]any{}})
+	}
+	for _, match := range manifest.ItemsAt(rule, "matches") {
+		if hasPaths {
+			orElse(match, "path", map[string]any{})
+		}
+		path, _ := match["path"].(map[string]any)
+		orElse(path, "type", "PathPrefix")
+		orElse(path, "value", "/")
+		method, _ := match["method"].(map[string]any)
+		for _, condition := range slices.Concat(manifest.ItemsAt(match, "headers"), manifest.ItemsAt(match, "queryParams"), []map[string]any{method}) {
+			orElse(condition, "type", "Exact")
+		}
+	}
 }
 
 // narrowing are the fields that take requests away from a route by being there.

@@ -2,7 +2,6 @@ package adoption
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -13,11 +12,10 @@ import (
 // strandedServices finds the Services that have no pods once the target is scaled down.
 func strandedServices(app App) []Loss {
 	spec := &app.Canary.Spec
-	own := []string{spec.ServiceName(), spec.PrimaryServiceName(), spec.CanaryServiceName()}
 	var findings []Loss
-	for _, service := range app.Services {
+	for _, service := range app.otherServices() {
 		selector := selectorOf(service)
-		if slices.Contains(own, service.GetName()) || !services.Selects(selector, app.TargetLabels) || services.Selects(selector, app.PrimaryLabels) {
+		if !services.Selects(selector, app.TargetLabels) || services.Selects(selector, app.PrimaryLabels) {
 			continue
 		}
 		findings = append(findings, Loss{
@@ -27,6 +25,13 @@ func strandedServices(app App) []Loss {
 		})
 	}
 	return findings
+}
+
+// otherServices leaves out the Canary's three.
+func (app App) otherServices() []*unstructured.Unstructured {
+	spec := &app.Canary.Spec
+	own := []string{spec.ServiceName(), spec.PrimaryServiceName(), spec.CanaryServiceName()}
+	return slices.DeleteFunc(slices.Clone(app.Services), func(service *unstructured.Unstructured) bool { return slices.Contains(own, service.GetName()) })
 }
 
 // redirectedPort finds a Canary that would send the Service's clients to another port of the pods.
@@ -44,27 +49,6 @@ func redirectedPort(app App) []Loss {
 		Harm:   fmt.Sprintf("would no longer lead port %d to the pods' port %s", theirs.Port, theirs.TargetPort.String()),
 		WayOut: "set spec.service.targetPort to that port",
 	}}
-}
-
-// SelectorKeys files a Service under one label of its selector, which any pod that it selects has.
-// Services that a Canary looks after are left out.
-func SelectorKeys(service *unstructured.Unstructured) []string {
-	selector := selectorOf(service)
-	if len(selector) == 0 || services.Adopted(service) {
-		return nil
-	}
-	key := slices.Min(slices.Collect(maps.Keys(selector)))
-	return []string{key + "=" + selector[key]}
-}
-
-// Keys are those under which SelectorKeys files the Services that may select the target's pods.
-func (app App) Keys() []string {
-	var keys []string
-	for key, value := range app.TargetLabels {
-		keys = append(keys, key+"="+value)
-	}
-	slices.Sort(keys)
-	return keys
 }
 
 func selectorOf(service *unstructured.Unstructured) map[string]string {
