@@ -53,15 +53,11 @@ kind: Canary
 metadata:
   name: web
 spec:
+  # The three objects above stay as they are, and the traffic is shifted in that route.
+  mode: InPlace
   provider: gatewayapi:v1
   targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
   progressDeadlineSeconds: 60
-  service:
-    port: 80
-    targetPort: 9898
-    hosts: [web.test]
-    gatewayRefs:
-    - {name: public, namespace: gateway}
   analysis:
     # Seconds, where production would have minutes.
     interval: 4s

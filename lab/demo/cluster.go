@@ -40,6 +40,8 @@ type cluster struct {
 	lab        *lab.Lab
 	api        client.Client
 	controller *lab.Program
+	// mode is that of app.yaml, unless the lab cannot install the hold.
+	mode flagger.Mode
 	// dashboardURL has the token in it.
 	dashboardURL string
 }
@@ -57,8 +59,15 @@ func startCluster(ctx context.Context, s *screen) (*cluster, error) {
 	}
 	s.event(view.Normal.Textf("The gateway is %s. Building and starting serin-controller.", gateway))
 
-	c := &cluster{lab: l}
-	if err := c.connect(ctx); err != nil {
+	c := &cluster{lab: l, mode: flagger.ModeInPlace}
+	if err = l.InstallHold(ctx); errors.Is(err, lab.ErrUnavailable) {
+		s.event(view.Warning.Text("Releases in place need Helm and kubectl to install the hold, so this app is released as a copy."))
+		c.mode, err = flagger.ModeCopy, nil
+	}
+	if err == nil {
+		err = c.connect(ctx)
+	}
+	if err != nil {
 		l.Stop()
 		return nil, err
 	}
@@ -89,6 +98,9 @@ func (c *cluster) apply(ctx context.Context, kinds ...string) error {
 			continue
 		}
 		object.SetNamespace(namespace)
+		if object.GetKind() == "Canary" {
+			_ = unstructured.SetNestedField(object.Object, string(c.mode), "spec", "mode") // spec is a map
+		}
 		if err := c.api.Create(ctx, &object, client.FieldValidation(metav1.FieldValidationStrict)); err != nil {
 			return fmt.Errorf("creating the %s: %w", object.GetKind(), err)
 		}

@@ -71,7 +71,7 @@ func (c *cluster) thingsToTry() []view.Line {
 		{"kubectl set env deploy/web ERROR_RATE=0", "mend it, and see it promoted"},
 		{"kubectl set env deploy/web LATENCY=800ms", "slow it, and see it rolled back"},
 		{"kubectl describe canary web", "the same story, as events"},
-		{"kubectl delete canary web", "Serin hands the app back"},
+		{"kubectl delete canary web", "the app goes on without Serin"},
 	} {
 		rows = append(rows, []view.Line{view.Busy.Text("  " + thing.command), view.Faint.Text("# " + thing.effect)})
 	}

@@ -10,6 +10,18 @@ import (
 	"serin.dev/serin/internal/release"
 )
 
+var phaseNews = map[flagger.Mode]map[flagger.Phase]view.Line{
+	flagger.ModeInPlace: {
+		flagger.PhaseInitialized: view.Good.Text("Adopted. web serves on with the same pods, and from now on each push to it waits for a canary."),
+		flagger.PhasePromoting:   view.Normal.Text("Every step has passed. Serin lets web roll to the new version."),
+	},
+	flagger.ModeCopy: {
+		flagger.PhaseInitializing: view.Normal.Text("Serin copies the Deployment to web-primary, and moves the traffic there once that is ready."),
+		flagger.PhaseInitialized:  view.Good.Text("Adopted. web-primary serves; web is scaled to 0, and is the canary of each release."),
+		flagger.PhasePromoting:    view.Normal.Text("Every step has passed. Serin rolls the new version into web-primary."),
+	},
+}
+
 // news tells what happened between two looks at the Canary, causes before their effects.
 func news(before, now *flagger.Canary) [][]view.Line {
 	was, is := &before.Status, &now.Status
@@ -31,16 +43,8 @@ func news(before, now *flagger.Canary) [][]view.Line {
 	if r := is.Release; r != nil && (was.Release == nil || was.Release.Number != r.Number) {
 		say(view.Normal.Textf("Serin starts pods of %s beside the stable ones.", release.Name(r.Candidate)))
 	}
-	if is.Phase != was.Phase {
-		switch is.Phase {
-		case flagger.PhaseInitializing:
-			say(view.Normal.Text("Serin copies the Deployment to web-primary, and moves the route there once that is ready."))
-		case flagger.PhaseInitialized:
-			say(view.Good.Text("Adopted. web-primary serves; web is scaled to 0, and is the canary of each release."))
-		case flagger.PhasePromoting:
-			say(view.Normal.Text("Every step has passed. Serin rolls the new version into web-primary."))
-		default:
-		}
+	if line := phaseNews[now.Spec.Mode][is.Phase]; line != nil && is.Phase != was.Phase {
+		say(line)
 	}
 	if is.CanaryWeight != was.CanaryWeight && now.Name != "" {
 		say(view.Traffic(is))
