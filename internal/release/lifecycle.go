@@ -106,10 +106,16 @@ func (m *machine) end(outcome flagger.Outcome, reason, format string, args ...an
 	r := m.release()
 	r.Outcome, r.DueAt, r.Paused = outcome, nil, false
 	m.status.Gate = nil
+	if r.Promotion == flagger.PromotionRolled && !m.traffic().ReachesCanary() {
+		m.status.Stable.Surge = true // no canary stands in if the primary goes back to it
+	}
 	record := flagger.ReleaseRecord{
 		Number: r.Number, Revision: *r.Candidate.DeepCopy(), Stable: m.status.Stable.ID, Outcome: outcome, Reason: reason,
 		Message: sentence(format, args...), StartedAt: r.StartedAt, StartedBy: r.StartedBy, EndedAt: m.second(),
-		Commands: slices.Clone(r.Commands),
+		Commands: slices.Clone(r.Commands), Override: r.Override,
+	}
+	if group := m.status.Group; group != nil && group.Revision == r.Candidate.ID {
+		record.Group, m.status.Group = group.Name, nil
 	}
 	record.Revision.Renewed, record.Revision.Surge = nil, false
 	judged := outcome == flagger.OutcomePromoted || outcome == flagger.OutcomeRolledBack

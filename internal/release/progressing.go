@@ -106,6 +106,9 @@ func (m *machine) closeStepWithRound() {
 // prepare clears away what an earlier release left, and waits for the candidate's first pods.
 func (m *machine) prepare(plan Plan) *waiting {
 	stuck := m.withdraw()
+	if m.skipsPartition() {
+		return m.promoteUnjudged()
+	}
 	if m.status.StalePods {
 		if b := firstBlocker(stuck, m.routeBlocker()); b != nil {
 			return m.waitOrFail(b)
@@ -117,7 +120,14 @@ func (m *machine) prepare(plan Plan) *waiting {
 		return m.waitOrFail(&blocker{reason: ReasonCanaryNotReady, what: "the canary's earlier pods to stop"})
 	}
 
-	if b := firstBlocker(m.candidateBlocker(), m.canaryBlocker(nothing)); b != nil {
+	if b := m.candidateBlocker(); b != nil {
+		return m.waitOrFail(b)
+	}
+	if stop := m.clearToWork(plan); stop != nil {
+		m.parkTarget = m.drained()
+		return stop
+	}
+	if b := firstBlocker(m.beginPartition(), m.canaryBlocker(nothing)); b != nil {
 		return m.waitOrFail(b)
 	}
 	switch {
@@ -143,6 +153,7 @@ func (m *machine) stepBlocker() *blocker {
 	}
 	m.limitTraffic()
 	if b := firstBlocker(m.candidateBlocker(), short); b != nil {
+		m.followPods()
 		return b
 	}
 

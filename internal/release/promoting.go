@@ -11,6 +11,7 @@ func (m *machine) promote() {
 	if m.Target.Recreates && m.Primary.Ready > 0 {
 		r.Wanted, r.Promotion = everything, flagger.PromotionMakingRoom
 	}
+	m.status.Partition = nil // a StatefulSet's canary pods are the first of its rollout
 	m.renewCandidate()
 	m.enter(flagger.PhasePromoting)
 	verb := "Copying"
@@ -35,6 +36,9 @@ func (m *machine) promoting() *waiting {
 	}
 	if m.Peers.Turn == TurnAwaited {
 		m.withdraw()
+	}
+	if b := m.joinPrimary(); b != nil {
+		return m.waitOrFail(b)
 	}
 	m.limitTraffic()
 	m.standIn()
@@ -123,6 +127,9 @@ func (m *machine) finalising() *waiting {
 		return nil
 	}
 	if stop := m.retireCanary(); stop != nil {
+		return stop
+	}
+	if stop := m.commitWithGroup(); stop != nil {
 		return stop
 	}
 	m.commit()

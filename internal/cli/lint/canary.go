@@ -63,6 +63,9 @@ func (l *linter) checkTarget() *workload.Workload {
 	if err != nil {
 		return nil
 	}
+	if spec.InPlace() && target.Unusable != "" {
+		l.report(Error, "spec.targetRef", "cannot be released: %s %s", target, target.Unusable)
+	}
 	var pod corev1.PodTemplateSpec
 	if spec.Provider == consul.Name && runtime.DefaultUnstructuredConverter.FromUnstructured(target.Template, &pod) == nil {
 		if obstacle := consul.PodObstacle(spec.ServiceName(), &pod); obstacle != "" {
