@@ -85,7 +85,7 @@ func (a abandoned) unmarkTarget(ctx context.Context) (held bool, err error) {
 		return false, err
 	}
 	held = workload.IsHeld(target.Object)
-	return held, a.writer.EditForOwners(ctx, target.Object, target.InState(workload.HoldState{Template: target.Template, Held: held}))
+	return held, a.writer.EditForOwners(ctx, target.Object, desired.InState(target, a.name, workload.HoldState{Template: target.Template, Held: held}))
 }
 
 // markedTarget is nil unless the target has this Canary's mark.

@@ -108,6 +108,20 @@ func pinned(service *unstructured.Unstructured, canary string, to pin) *unstruct
 	return wanted
 }
 
+// InState is a target in place as a Canary wants it. While it rolls to another template than the user's, Flux is told to
+// leave it alone, as each sync would pause the rollout and take the new pods away. That ends if the rollout gets
+// stuck, since the next sync may bring the fix. Only a Deployment tells when it is stuck.
+func InState(target *workload.Workload, canary string, state workload.HoldState) *unstructured.Unstructured {
+	wanted, what := target.InState(state), ""
+	begins := target.Object.GetAnnotations()[workload.AskedForAnnotation] != state.AskedFor
+	goesOn := editsOf(target.Object)[canary] != "" && target.State.GaveUpAt.IsZero()
+	if state.AskedFor != "" && (begins || goesOn) && wanted.GroupVersionKind() == workload.DeploymentKind {
+		what = "has another template in place of revision " + state.AskedFor
+	}
+	noteEdit(wanted, canary, what)
+	return wanted
+}
+
 // WithoutEdits is a Service or a route of the user's as it was before a Canary edited it.
 func WithoutEdits(stored *unstructured.Unstructured, canary string, spec *flagger.CanarySpec) *unstructured.Unstructured {
 	if stored.GroupVersionKind() == workload.ServiceKind {

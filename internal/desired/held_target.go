@@ -36,7 +36,7 @@ func (p *planner) managesTarget() bool {
 }
 
 func (p *planner) editTarget(state workload.HoldState, after ...int) []int {
-	return p.edit(Borrowed{p.Target.Object, p.Target.InState(state)}, after...)
+	return p.edit(Borrowed{p.Target.Object, InState(p.Target, p.Canary.Name, state)}, after...)
 }
 
 // rollTarget lets the target roll to the revision that it is meant to run. If the user asks for another, that is put aside meanwhile.

@@ -74,23 +74,25 @@ func (o Options) NeedsIngress() bool {
 	return r != nil && r.Describe().Uses(router.IngressRef)
 }
 
-// OtherKinds are those of the app's own routes, and of the policies that a copy could escape.
+// OtherKinds are those of the app's own routes, of those that the Canary's could replace, and of what a copy could escape.
 func (o Options) OtherKinds() []schema.GroupVersionKind {
+	kinds := userroutes.KindsOf(providers.Newest(o.Provider))
+	if r, known := providers.Lookup(o.Provider); known {
+		source := r.Describe().Source
+		for _, kind := range r.Describe().Kinds {
+			if !slices.Contains(kinds, kind) && (source == nil || kind != source.Kind) {
+				kinds = append(kinds, kind)
+			}
+		}
+	}
 	if o.inPlace() {
-		return userroutes.KindsOf(o.newestProvider())
+		return kinds
 	}
-	return slices.Concat(userroutes.KindsOf(o.newestProvider()), adoption.PolicyKinds)
-}
-
-func (o Options) newestProvider() string {
-	if candidates := providers.Candidates(o.Provider); len(candidates) > 1 {
-		return candidates[0].Describe().Name
-	}
-	return o.Provider
+	return append(slices.Concat(kinds, adoption.PolicyKinds), adoption.MonitorKind)
 }
 
 func (o Options) inPlace() bool {
-	r, known := providers.Lookup(o.newestProvider())
+	r, known := providers.Lookup(o.Provider)
 	return o.Mode == flagger.ModeInPlace || o.Mode == "" && known && r.Describe().NeedsCopy == ""
 }
 

@@ -7,11 +7,11 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/internal/controller/caches"
+	"serin.dev/serin/internal/router/services"
 	"serin.dev/serin/internal/workload"
 )
 
@@ -53,7 +53,7 @@ func (o *observation) considerPinning(ctx context.Context, service *unstructured
 	selector, _, _ := unstructured.NestedStringMap(service.Object, "spec", "selector")
 	known := func(other *unstructured.Unstructured) bool { return other.GetUID() == service.GetUID() }
 	// A Service that names the canary's label is meant for its pods.
-	if !selects(selector, pod) || selector[workload.CanaryPodLabel] != "" || o.Owns(service) || slices.ContainsFunc(o.UserServices, known) {
+	if !services.Selects(selector, pod) || selector[workload.CanaryPodLabel] != "" || o.Owns(service) || slices.ContainsFunc(o.UserServices, known) {
 		return nil
 	}
 	if o.givesPodsNames(service) {
@@ -101,14 +101,10 @@ func (o *observation) otherWorkloadOf(ctx context.Context, selector map[string]s
 		}
 		for _, other := range sharing {
 			isSide := each.Kind == spec.TargetRef.Kind && (other.GetName() == spec.PrimaryName() || other.GetName() == spec.CanaryName())
-			if !isSide && selects(selector, workload.TemplateOf(other).Labels()) {
+			if !isSide && services.Selects(selector, workload.TemplateOf(other).Labels()) {
 				return each.Kind + " " + other.GetName(), nil
 			}
 		}
 	}
 	return "", nil
-}
-
-func selects(selector, pod map[string]string) bool {
-	return labels.SelectorFromValidatedSet(selector).Matches(labels.Set(pod))
 }
