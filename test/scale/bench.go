@@ -7,21 +7,15 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
-	"golang.org/x/sync/errgroup"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
-	"sigs.k8s.io/yaml"
 
 	"serin.dev/serin/lab"
 )
 
-const (
-	namespace = "default"
-	user      = "serin"
-)
+const user = "serin"
 
 // bench is a cluster, a Prometheus and a controller.
 type bench struct {
@@ -31,8 +25,10 @@ type bench struct {
 	admin               client.Client
 	controller          *lab.Program
 	metrics             netip.AddrPort
-	seen                *progress
-	idleGoroutines      float64
+	apps                fleet
+	// doomed is nil unless rollbacks are measured.
+	doomed         *doomed
+	idleGoroutines float64
 }
 
 func (b *bench) start(ctx context.Context) (err error) {
@@ -42,7 +38,7 @@ func (b *bench) start(ctx context.Context) (err error) {
 	if b.pods {
 		parts = lab.Workloads
 	}
-	if b.cluster, err = lab.Start(ctx, lab.Options{Parts: parts, CRDs: []lab.CRDs{lab.Istio}}); err != nil {
+	if b.cluster, err = lab.Start(ctx, lab.Options{Parts: parts, CRDs: []lab.CRDs{lab.Istio}, LogDir: b.logs}); err != nil {
 		return err
 	}
 	if b.prometheus, err = lab.Start(ctx, lab.Options{Parts: lab.Prometheus}); err != nil {
@@ -51,13 +47,18 @@ func (b *bench) start(ctx context.Context) (err error) {
 	if b.admin, err = client.New(b.cluster.Config, client.Options{}); err != nil {
 		return err
 	}
-	if b.seen, err = watchProgress(ctx, b.cluster.Config); err != nil {
+	if b.apps, err = b.newFleet(ctx, "apps", b.canaries); err != nil {
 		return err
 	}
-	if !b.pods {
-		go reportDeploymentsReady(ctx, b.cluster.Client)
+	if b.inPlace() {
+		if err := b.cluster.InstallHold(ctx); err != nil {
+			return err
+		}
 	}
-	err = b.create(ctx, `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: serin},
+	if !b.pods {
+		go b.reportDeploymentsReady(ctx)
+	}
+	err = b.apps.create(ctx, `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: serin},
 	  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}, subjects: [{kind: User, name: %s}]}`, user)
 	if err != nil {
 		return err
@@ -70,38 +71,20 @@ func (b *bench) start(ctx context.Context) (err error) {
 	if b.metrics, err = b.cluster.FreeAddress(); err != nil {
 		return err
 	}
-	flags := []string{"-drain-delay=3s", "-log-level=info", "-metrics-server=" + b.prometheus.PrometheusURL, fmt.Sprint("-port=", b.metrics.Port())}
+	flags := []string{"-drain-delay=3s", "-min-analysis-interval=1s", "-log-level=info", "-metrics-server=" + b.prometheus.PrometheusURL, fmt.Sprint("-port=", b.metrics.Port())}
 	b.controller, err = b.cluster.StartController(ctx, kubeconfig, append(flags, b.flags...)...)
 	return err
 }
 
 func (b *bench) stop() {
+	if b.doomed != nil {
+		defer b.doomed.server.Close()
+	}
 	for _, l := range []*lab.Lab{b.cluster, b.prometheus} {
 		if l != nil {
 			l.Stop()
 		}
 	}
-}
-
-func (b *bench) create(ctx context.Context, format string, args ...any) error {
-	object := &unstructured.Unstructured{}
-	if err := yaml.Unmarshal(fmt.Appendf(nil, format, args...), object); err != nil {
-		return err
-	}
-	object.SetNamespace(namespace)
-	return b.admin.Create(ctx, object)
-}
-
-func appName(i int) string { return fmt.Sprintf("app-%05d", i) }
-
-// forEach does something for so many apps, a few at a time.
-func forEach(ctx context.Context, count int, do func(context.Context, string) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(8)
-	for i := range count {
-		group.Go(func() error { return do(ctx, appName(i)) })
-	}
-	return group.Wait()
 }
 
 func await(ctx context.Context, what string, every time.Duration, holds func() bool) error {

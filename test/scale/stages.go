@@ -8,59 +8,56 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/lab"
 )
 
-const analysisTime = 90 * time.Second
+// steps is how many each release has.
+const steps = 3
 
 func (b *bench) deploy(ctx context.Context) error {
-	err := forEach(ctx, b.canaries, func(ctx context.Context, name string) error {
-		return b.create(ctx, `{apiVersion: apps/v1, kind: Deployment, metadata: {name: %[1]s}, spec: {selector: {matchLabels: {app: %[1]s}},
-		  template: {metadata: {labels: {app: %[1]s}}, spec: {containers: [{name: app, image: "app:v1", ports: [{containerPort: 9898}]}]}}}}`, name)
-	})
-	if err != nil {
-		return err
-	}
-	return await(ctx, "the apps' pods", 3*time.Second, func() bool {
-		all, err := b.cluster.Client.AppsV1().Deployments(namespace).List(ctx, metav1.ListOptions{ResourceVersion: "0"})
-		ready := 0
-		for i := 0; err == nil && i < len(all.Items); i++ {
-			ready += int(all.Items[i].Status.AvailableReplicas)
-		}
-		return ready == b.canaries
-	})
+	began := time.Now()
+	err := b.apps.runApps(ctx)
+	report(fmt.Sprintf("Setting up %d apps", b.canaries), "%.0f s", time.Since(began).Seconds())
+	return err
 }
 
 func (b *bench) adopt(ctx context.Context) error {
-	began, spent := time.Now(), cpuByProgram()
-	err := forEach(ctx, b.canaries, func(ctx context.Context, name string) error {
-		return b.create(ctx, `{apiVersion: flagger.app/v1beta1, kind: Canary, metadata: {name: %[1]s}, spec: {provider: istio,
-		  targetRef: {apiVersion: apps/v1, kind: Deployment, name: %[1]s}, service: {port: 9898, headless: %[2]t},
-		  analysis: {interval: 30s, stepWeight: 20, maxWeight: 60, metrics: [{name: health, query: "vector(100)", thresholdRange: {min: 99}}]}}}`, name, b.headless)
+	judging := fmt.Sprintf(`analysis: {interval: %s, stepWeight: 20, maxWeight: %d,
+	  metrics: [{name: health, query: "vector(100)", thresholdRange: {min: 99}}]}`, b.interval, 20*steps)
+	began, spent, passes := time.Now(), cpuByProgram(), b.sample(ctx, "controller_runtime_reconcile_total")
+	group, during := errgroup.WithContext(ctx)
+	group.Go(func() error { return b.failDuringAdoption(during) })
+	group.Go(func() error {
+		err := forEach(during, b.canaries, func(ctx context.Context, name string) error { return b.apps.createCanary(ctx, name, judging) })
+		created := time.Since(began)
+		if err == nil {
+			err = await(during, "the adoptions", 200*time.Millisecond, func() bool { return b.apps.seen.count(flagger.PhaseInitialized) == b.canaries })
+		}
+		if err == nil {
+			report(fmt.Sprintf("Adopting %d Canaries in the mode %s", b.canaries, b.mode), "%.1f s, of which %.1f s until all were created", time.Since(began).Seconds(), created.Seconds())
+			reportCPU(spent)
+		}
+		return err
 	})
-	if err == nil {
-		err = await(ctx, "the adoptions", 200*time.Millisecond, func() bool { return b.seen.count(flagger.PhaseInitialized) == b.canaries })
-	}
-	if err != nil {
+	if err := group.Wait(); err != nil {
 		return err
 	}
-	report(fmt.Sprintf("Adopting %d Canaries", b.canaries), "%.0f s", time.Since(began).Seconds())
-	reportCPU(spent)
-	return b.reportRequests("API requests an adoption", began, b.canaries, anyRequest)
-}
-
-func (b *bench) idle(ctx context.Context) error {
 	// Events are sent in the background, and may be behind.
 	if err := b.awaitSilence(ctx); err != nil {
 		return err
 	}
+	report("Passes an adoption", "%.1f", (b.sample(ctx, "controller_runtime_reconcile_total")-passes)/float64(b.canaries))
+	return b.reportRequests("API requests an adoption", began, b.canaries, func(e lab.AuditEntry) bool { return e.Namespace == b.apps.namespace })
+}
+
+func (b *bench) idle(ctx context.Context) error {
 	began := time.Now()
 	if err := pause(ctx, b.rest); err != nil {
 		return err
@@ -76,24 +73,22 @@ func (b *bench) release(ctx context.Context) error {
 		mu.Lock()
 		pushed[name] = time.Now()
 		mu.Unlock()
-		_, err := b.cluster.Client.AppsV1().Deployments(namespace).Patch(ctx, name, types.JSONPatchType,
-			[]byte(`[{"op": "replace", "path": "/spec/template/spec/containers/0/image", "value": "app:v2"}]`), metav1.PatchOptions{})
-		return err
+		return b.apps.push(ctx, name, "v2")
 	})
 	if err == nil {
 		err = await(ctx, "the releases", 200*time.Millisecond, func() bool {
-			return b.seen.count(flagger.PhaseSucceeded)+b.seen.count(flagger.PhaseFailed) == b.releases
+			return b.apps.seen.count(flagger.PhaseSucceeded)+b.apps.seen.count(flagger.PhaseFailed) == b.releases
 		})
 	}
-	if failed := b.seen.count(flagger.PhaseFailed); err == nil && failed > 0 {
+	if failed := b.apps.seen.count(flagger.PhaseFailed); err == nil && failed > 0 {
 		err = fmt.Errorf("%d good releases failed", failed)
 	}
 	if err == nil && b.releases > 0 {
-		done := median(pushed, b.seen.reached(flagger.PhaseSucceeded))
-		report(fmt.Sprintf("Push to Progressing, median of %d at once", b.releases), "%.2f s", median(pushed, b.seen.reached(flagger.PhaseProgressing)).Seconds())
+		done := median(pushed, b.apps.seen.reached(flagger.PhaseSucceeded))
+		report(fmt.Sprintf("Push to Progressing, median of %d at once", b.releases), "%.2f s", median(pushed, b.apps.seen.reached(flagger.PhaseProgressing)).Seconds())
 		report("Push to Promoting, and to Finalising", "%.1f s, %.1f s",
-			median(pushed, b.seen.reached(flagger.PhasePromoting)).Seconds(), median(pushed, b.seen.reached(flagger.PhaseFinalising)).Seconds())
-		report("Push to done, median", "%.1f s, %.3fx the analysis", done.Seconds(), done.Seconds()/analysisTime.Seconds())
+			median(pushed, b.apps.seen.reached(flagger.PhasePromoting)).Seconds(), median(pushed, b.apps.seen.reached(flagger.PhaseFinalising)).Seconds())
+		report("Push to done, median", "%.1f s, %.3fx the analysis", done.Seconds(), done.Seconds()/(steps*b.interval).Seconds())
 		reportCPU(spent)
 		if err = b.awaitSilence(ctx); err == nil {
 			err = b.reportRequests("API requests a release", began, b.releases, anyRequest)
@@ -104,12 +99,18 @@ func (b *bench) release(ctx context.Context) error {
 }
 
 func median(from, to map[string]time.Time) time.Duration {
+	took := durations(from, to)
+	return took[len(took)/2]
+}
+
+// durations are those of each app, the shortest first.
+func durations(from, to map[string]time.Time) []time.Duration {
 	var took []time.Duration
 	for name, began := range from {
 		took = append(took, to[name].Sub(began))
 	}
 	slices.Sort(took)
-	return took[len(took)/2]
+	return took
 }
 
 func (b *bench) restart(ctx context.Context) error {
@@ -117,7 +118,7 @@ func (b *bench) restart(ctx context.Context) error {
 	if err := b.startAgain(ctx); err != nil {
 		return err
 	}
-	report("A restart, until each Canary has had a pass", "%.0f s, peak %.0f MiB", time.Since(began).Seconds(), b.peakMemory())
+	report("A restart, until each Canary has had a pass", "%.1f s, peak %.0f MiB", time.Since(began).Seconds(), b.peakMemory())
 	if err := b.awaitSilence(ctx); err != nil {
 		return err
 	}
@@ -131,7 +132,7 @@ func (b *bench) startAgain(ctx context.Context) error {
 	}
 	// A scrape costs the controller time for each Canary, so more Canaries are scraped less often.
 	every := time.Duration(max(b.canaries, 1000)) * 500 * time.Microsecond
-	return await(ctx, "a pass over each Canary", every, func() bool { return b.sample(ctx, "flagger_canary_total") == float64(b.canaries) })
+	return await(ctx, "a pass over each Canary", every, func() bool { return b.sample(ctx, "flagger_canary_total") == float64(b.canaries+b.rollbacks) })
 }
 
 // clutter compares two fresh controllers, so that both have listed everything.
@@ -141,7 +142,7 @@ func (b *bench) clutter(ctx context.Context) error {
 	}
 	without, text := b.peakMemory(), strings.Repeat("x", 50_000)
 	err := forEach(ctx, b.unrelated/2, func(ctx context.Context, name string) error {
-		metadata := metav1.ObjectMeta{Namespace: namespace, Name: "unrelated-" + name}
+		metadata := metav1.ObjectMeta{Namespace: b.apps.namespace, Name: "unrelated-" + name}
 		if err := b.admin.Create(ctx, &corev1.ConfigMap{ObjectMeta: metadata, Data: map[string]string{"text": text}}); err != nil {
 			return err
 		}
@@ -158,11 +159,14 @@ func (b *bench) clutter(ctx context.Context) error {
 }
 
 func (b *bench) remove(ctx context.Context) error {
+	if !b.deletes {
+		return nil
+	}
 	all := &unstructured.Unstructured{}
 	all.SetGroupVersionKind(flagger.GroupVersion.WithKind("Canary"))
 	err := forEach(ctx, b.canaries, func(ctx context.Context, name string) error {
 		canary := all.DeepCopy()
-		canary.SetNamespace(namespace)
+		canary.SetNamespace(b.apps.namespace)
 		canary.SetName(name)
 		return client.IgnoreNotFound(b.admin.Delete(ctx, canary))
 	})

@@ -6,13 +6,10 @@ import (
 	"sync"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/dynamic/dynamicinformer"
-	"k8s.io/client-go/informers"
-	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 
@@ -23,18 +20,24 @@ import (
 type progress struct {
 	mu    sync.Mutex
 	since map[flagger.Phase]map[string]time.Time
+	// traffic says of each whether its canary has any, by a route that is in effect.
+	traffic map[string]bool
 }
 
-func watchProgress(ctx context.Context, config *rest.Config) (*progress, error) {
+func watchProgress(ctx context.Context, config *rest.Config, namespace string) (*progress, error) {
+	p := &progress{since: map[flagger.Phase]map[string]time.Time{}, traffic: map[string]bool{}}
+	return p, watch(ctx, config, flagger.GroupVersion.WithResource("canaries"), namespace, p.note)
+}
+
+func watch(ctx context.Context, config *rest.Config, resource schema.GroupVersionResource, namespace string, note func(*unstructured.Unstructured)) error {
 	api, err := dynamic.NewForConfig(config)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	p := &progress{since: map[flagger.Phase]map[string]time.Time{}}
-	informer := dynamicinformer.NewFilteredDynamicInformer(api, flagger.GroupVersion.WithResource("canaries"), namespace, 0, nil, nil).Informer()
-	_, err = informer.AddEventHandler(onEachVersion(p.note))
+	informer := dynamicinformer.NewFilteredDynamicInformer(api, resource, namespace, 0, nil, nil).Informer()
+	_, err = informer.AddEventHandler(onEachVersion(note))
 	go informer.RunWithContext(ctx)
-	return p, err
+	return err
 }
 
 func onEachVersion[Object any](handle func(Object)) cache.ResourceEventHandler {
@@ -49,8 +52,11 @@ func onEachVersion[Object any](handle func(Object)) cache.ResourceEventHandler {
 func (p *progress) note(canary *unstructured.Unstructured) {
 	name, _, _ := unstructured.NestedString(canary.Object, "status", "phase")
 	phase := flagger.Phase(name)
+	weight, _, _ := unstructured.NestedInt64(canary.Object, "status", "route", "weight")
+	since, _, _ := unstructured.NestedString(canary.Object, "status", "route", "since")
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.traffic[canary.GetName()] = weight > 0 && since != ""
 	if p.since[phase] == nil {
 		p.since[phase] = map[string]time.Time{}
 	}
@@ -71,16 +77,19 @@ func (p *progress) count(phase flagger.Phase) int {
 	return len(p.since[phase])
 }
 
-// reportDeploymentsReady stands in for the Deployment controller and the pods.
-func reportDeploymentsReady(ctx context.Context, api kubernetes.Interface) {
-	informer := informers.NewSharedInformerFactory(api, 0).Apps().V1().Deployments().Informer()
-	_, _ = informer.AddEventHandler(onEachVersion(func(d *appsv1.Deployment) { // it fails only on a stopped informer
-		if d.Status.ObservedGeneration == d.Generation {
-			return
+func (p *progress) known() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.traffic)
+}
+
+func (p *progress) withTraffic() (count int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, has := range p.traffic {
+		if has {
+			count++
 		}
-		d, pods := d.DeepCopy(), *d.Spec.Replicas
-		d.Status = appsv1.DeploymentStatus{ObservedGeneration: d.Generation, Replicas: pods, UpdatedReplicas: pods, ReadyReplicas: pods, AvailableReplicas: pods}
-		_, _ = api.AppsV1().Deployments(d.Namespace).UpdateStatus(ctx, d, metav1.UpdateOptions{}) // after a conflict, the next version follows
-	}))
-	informer.RunWithContext(ctx)
+	}
+	return count
 }
