@@ -30,6 +30,8 @@ type Mesh struct {
 	lifetime    context.Context
 	changed     func(canary types.NamespacedName)
 	connections connections
+	// podWatches has an element for each that is under way.
+	podWatches chan struct{}
 
 	mu           sync.Mutex
 	links        map[types.NamespacedName]*link
@@ -39,7 +41,7 @@ type Mesh struct {
 // New returns a Mesh that works until the context ends, and calls changed when a Canary's view does.
 func New(lifetime context.Context, options Options, changed func(canary types.NamespacedName)) *Mesh {
 	return &Mesh{
-		options: options, lifetime: lifetime, changed: changed,
+		options: options, lifetime: lifetime, changed: changed, podWatches: make(chan struct{}, maxPodWatches),
 		connections: connections{address: options.Address}, links: map[types.NamespacedName]*link{},
 	}
 }

@@ -2,6 +2,7 @@ package consul
 
 import (
 	"context"
+	"hash/maphash"
 	"strings"
 	"time"
 
@@ -21,14 +22,17 @@ type listing func(*connection, *api.QueryOptions) (map[string]uint64, *api.Query
 func (m *Mesh) startWatching() context.CancelFunc {
 	ctx, stop := context.WithCancel(m.lifetime)
 	wake := func(changed func(name string) bool) {
-		m.wake(func(service string) bool {
-			return changed(service) || changed(entries.Alias(service)) || changed(api.ProxyConfigGlobal)
-		})
+		m.wake(func(service string) bool { return changed(service) || changed(entries.Alias(service)) })
 	}
 	go m.follow(ctx, listLedgers, wake)
-	for _, kind := range []string{api.ProxyDefaults, api.ServiceDefaults, api.ServiceResolver, api.ServiceSplitter, api.ServiceRouter} {
+	for _, kind := range []string{api.ServiceDefaults, api.ServiceResolver, api.ServiceSplitter, api.ServiceRouter} {
 		go m.follow(ctx, listEntries(kind), wake)
 	}
+	go m.follow(ctx, listProxyDefaults, func(changed func(name string) bool) {
+		if changed(api.ProxyConfigGlobal) {
+			m.wake(func(string) bool { return true })
+		}
+	})
 	return stop
 }
 
@@ -45,14 +49,37 @@ func listLedgers(c *connection, query *api.QueryOptions) (map[string]uint64, *ap
 // listEntries watches the local replica, which tells both of a change and of its arrival here.
 func listEntries(kind string) listing {
 	return func(c *connection, query *api.QueryOptions) (map[string]uint64, *api.QueryMeta, error) {
-		listed, meta, err := c.client.ConfigEntries().List(kind, query)
+		// Consul can only send them all, so no more of each is decoded than is needed.
+		var listed []struct {
+			Name        string
+			ModifyIndex uint64
+		}
+		meta, err := c.client.Raw().Query("/v1/config/"+kind, &listed, query)
 		versions := map[string]uint64{}
 		for _, entry := range listed {
-			versions[entry.GetName()] = entry.GetModifyIndex()
+			versions[entry.Name] = entry.ModifyIndex
 		}
 		return versions, meta, err
 	}
 }
+
+// listProxyDefaults gives as their version a digest of what entries depend on, since a change wakes every link.
+func listProxyDefaults(c *connection, query *api.QueryOptions) (map[string]uint64, *api.QueryMeta, error) {
+	listed, meta, err := c.client.ConfigEntries().List(api.ProxyDefaults, query)
+	var inherited struct {
+		protocol string
+		baseline entries.Baseline
+	}
+	for _, entry := range listed {
+		if global, ok := entry.(*api.ProxyConfigEntry); ok {
+			inherited.protocol, _ = global.Config["protocol"].(string)
+			inherited.baseline = entries.BaselineOf(global, nil)
+		}
+	}
+	return map[string]uint64{api.ProxyConfigGlobal: maphash.Comparable(seed, inherited)}, meta, err
+}
+
+var seed = maphash.MakeSeed()
 
 // follow repeats a blocking query and tells which names changed. When it begins to work or to
 // fail, anything may have, and the links find out what is wrong by themselves.
@@ -86,26 +113,4 @@ func (m *Mesh) block(ctx context.Context, list listing, index uint64) (map[strin
 	ctx, cancel := context.WithTimeout(ctx, longestWait+longestWait/16+requestTimeout)
 	defer cancel()
 	return list(c, (&api.QueryOptions{WaitIndex: index, WaitTime: longestWait}).WithContext(ctx))
-}
-
-// podWatch follows one service's local instances, for as long as that is asked of it.
-type podWatch struct {
-	link *link
-	stop context.CancelFunc
-}
-
-func (w *podWatch) follow(ctx context.Context, wanted bool) {
-	switch {
-	case wanted && w.stop == nil:
-		ctx, w.stop = context.WithCancel(ctx)
-		go w.link.mesh.follow(ctx, w.list, func(func(string) bool) { w.link.podsChanged.raise() })
-	case !wanted && w.stop != nil:
-		w.stop()
-		w.stop = nil
-	}
-}
-
-func (w *podWatch) list(c *connection, query *api.QueryOptions) (map[string]uint64, *api.QueryMeta, error) {
-	_, meta, err := c.client.Health().Connect(w.link.service, "", false, query)
-	return map[string]uint64{}, meta, err
 }
