@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
@@ -47,8 +48,11 @@ func ManagerOptions(namespace string) (manager.Options, error) {
 // kubectl's last-applied annotation, which repeats a Secret's data.
 func slim(object any) (any, error) {
 	if content, ok := object.(*unstructured.Unstructured); ok {
-		if content.GroupVersionKind() == observe.CanaryKind.GroupVersionKind {
+		switch content.GroupVersionKind() {
+		case observe.CanaryKind.GroupVersionKind:
 			content.SetManagedFields(flaggersStatusWrites(content))
+		case observe.SnapshotKind.GroupVersionKind, appsv1.SchemeGroupVersion.WithKind("ReplicaSet"):
+			content.SetManagedFields(nil)
 		}
 		return content, caches.Pack(content)
 	}

@@ -131,7 +131,7 @@ func (s *InPlace) writeCanary(p *planner, selectors []int, stored map[string][]i
 	switch canary := s.Canary; {
 	case canary == nil:
 		if rendered != nil && replicas > 0 {
-			p.add(Write{Verb: Create, Wanted: rendered}, slices.Concat(selectors, stored[r.Candidate.ID])...)
+			p.add(Write{Verb: Create, Wanted: p.kept(rendered)}, slices.Concat(selectors, stored[r.Candidate.ID])...)
 		}
 	case canary.State.Replicas == 0 && canary.State.Pods == 0 && canary.State.Rolled:
 		p.add(Write{Verb: Delete, Stored: canary.Object})

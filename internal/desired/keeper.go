@@ -66,6 +66,7 @@ func (p *planner) writeKeeper() {
 		return
 	}
 	given := p.giveKeeperTo(owner)
+	p.keeps = given == nil
 	for _, stored := range append(workloads, p.routesAndSnapshots()...) {
 		owners := p.current(stored).GetOwnerReferences()
 		if p.Owns(stored) && !slices.ContainsFunc(owners, func(owner metav1.OwnerReference) bool { return owner.UID == p.Keeper.UID }) {
@@ -75,6 +76,14 @@ func (p *planner) writeKeeper() {
 			p.dropDependencyOn(stored) // a keeper that cannot be added must not hold up a rollback
 		}
 	}
+}
+
+// kept makes the keeper an owner of an object that is about to be created, which spares a patch.
+func (p *planner) kept(object Object) Object {
+	if p.keeps {
+		object.SetOwnerReferences(append(object.GetOwnerReferences(), p.keeperReference()))
+	}
+	return object
 }
 
 func (p *planner) createKeeper(owner metav1.OwnerReference) {

@@ -91,6 +91,9 @@ func (p *planner) writeSnapshot(revision flagger.Revision) {
 		return
 	}
 	p.setOwner(object)
+	if slices.ContainsFunc(InUse(&p.Canary.Status), func(used flagger.Revision) bool { return used.ID == revision.ID }) {
+		p.kept(object)
+	}
 	// The ControllerRevision comes last, so that it stands for a whole snapshot.
 	p.add(Write{Verb: Create, Wanted: object}, p.indexesFrom(start)...)
 	p.Snapshots[revision.ID] = snapshot

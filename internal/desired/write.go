@@ -112,6 +112,8 @@ type planner struct {
 	writes []Write
 	// prerequisites are the writes that each new one has to follow.
 	prerequisites []int
+	// keeps is true if the keeper is in place, and is to hold what serves the app.
+	keeps bool
 	// latest is what earlier patches will have made of an object.
 	latest map[types.UID]planned
 }

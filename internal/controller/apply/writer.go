@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -138,6 +139,9 @@ func (w Writer) EditForOwners(ctx context.Context, stored, wanted *unstructured.
 	patch := client.MergeFromWithOptions(stored, client.MergeFromWithOptimisticLock{})
 	if err := w.client.Patch(ctx, answer, patch); err != nil || len(stored.GetManagedFields()) == 0 {
 		return describe("changing", stored, err)
+	}
+	if reflect.DeepEqual(answer.GetManagedFields(), stored.GetManagedFields()) {
+		return nil // it only removed fields that were nobody's
 	}
 	restore, err := json.Marshal([]operation{{"test", "/spec", answer.Object["spec"]}, {"replace", "/metadata/managedFields", stored.GetManagedFields()}})
 	if err != nil {

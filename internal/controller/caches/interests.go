@@ -3,6 +3,7 @@ package caches
 import (
 	"context"
 	"hash/maphash"
+	"slices"
 	"sync"
 	"unique"
 
@@ -30,26 +31,24 @@ var seed = maphash.MakeSeed()
 
 type reader = unique.Handle[types.NamespacedName]
 
-// interests says which Canaries have read which topics.
+// interests says which Canaries have read which topics. Nearly every topic has one reader,
+// so a set for each would take several times the memory of a slice.
 type interests struct {
 	mu      sync.RWMutex
-	readers map[uint64]sets.Set[reader]
+	readers map[uint64][]reader
 	topics  map[reader][]uint64
 }
 
 func newInterests() *interests {
-	return &interests{readers: map[uint64]sets.Set[reader]{}, topics: map[reader][]uint64{}}
+	return &interests{readers: map[uint64][]reader{}, topics: map[reader][]uint64{}}
 }
 
 func (i *interests) add(name types.NamespacedName, about topic) {
 	canary, t := unique.Make(name), about.digest()
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	if i.readers[t] == nil {
-		i.readers[t] = sets.New[reader]()
-	}
-	if !i.readers[t].Has(canary) {
-		i.readers[t].Insert(canary)
+	if !slices.Contains(i.topics[canary], t) {
+		i.readers[t] = append(i.readers[t], canary)
 		i.topics[canary] = append(i.topics[canary], t)
 	}
 }
@@ -59,7 +58,8 @@ func (i *interests) forget(name types.NamespacedName) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	for _, t := range i.topics[canary] {
-		if i.readers[t].Delete(canary); len(i.readers[t]) == 0 {
+		at := slices.Index(i.readers[t], canary)
+		if i.readers[t] = slices.Delete(i.readers[t], at, at+1); len(i.readers[t]) == 0 {
 			delete(i.readers, t)
 		}
 	}
@@ -90,7 +90,7 @@ func (i *interests) handler(kind Kind) handler.EventHandler {
 func (i *interests) wake(q queue, t topic) {
 	i.mu.RLock()
 	defer i.mu.RUnlock()
-	for canary := range i.readers[t.digest()] {
+	for _, canary := range i.readers[t.digest()] {
 		q.Add(reconcile.Request{NamespacedName: canary.Value()})
 	}
 }

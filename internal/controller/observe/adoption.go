@@ -73,9 +73,14 @@ func (o *observation) appToAdopt(ctx context.Context, r desired.Routing) (app ad
 // listPolicies asks the API server, since it is needed once in a Canary's life. A role that is older than this check cannot stop an adoption.
 func (o *observation) listPolicies(ctx context.Context) (policies []*unstructured.Unstructured, err error) {
 	for _, kind := range adoption.PolicyKinds {
+		if _, missing := o.from.missingKinds.Get(kind); missing {
+			continue
+		}
 		list := &unstructured.UnstructuredList{}
 		list.SetGroupVersionKind(kind)
-		if err := o.from.Live.List(ctx, list, client.InNamespace(o.Canary.Namespace)); err != nil && !meta.IsNoMatchError(err) && !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err) {
+		if err := o.from.Live.List(ctx, list, client.InNamespace(o.Canary.Namespace)); meta.IsNoMatchError(err) {
+			o.from.missingKinds.Set(kind, nil, lookForKindEvery)
+		} else if err != nil && !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err) {
 			return nil, err
 		}
 		for i := range list.Items {

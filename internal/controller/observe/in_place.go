@@ -141,8 +141,10 @@ func (o *observation) observeRunning(ctx context.Context) error {
 		return err
 	}
 	snapshots := map[string]*workload.Snapshot{}
-	for _, object := range objects {
-		if set := workload.ReadReplicaSet(object); set.Active {
+	sets := make([]workload.ReplicaSet, len(objects))
+	for i, object := range objects {
+		sets[i] = workload.ReadReplicaSet(object)
+		if set := sets[i]; set.Active {
 			snapshot, err := o.revisionWith(ctx, set.Template)
 			if err != nil {
 				return err
@@ -156,7 +158,7 @@ func (o *observation) observeRunning(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	o.OfPrimary = o.primaryRevision(snapshots, inTemplate, o.findMisleading(objects))
+	o.OfPrimary = o.primaryRevision(snapshots, inTemplate, o.findMisleading(objects, sets))
 	o.Primary = new(*o.Target)
 	o.Primary.State = o.primaryState()
 	o.seen.Primary = o.Primary.State
@@ -169,19 +171,17 @@ func (o *observation) observeRunning(ctx context.Context) error {
 
 // findMisleading reports whether a held target has a ReplicaSet of the revision that it is meant to run. From zero,
 // Kubernetes scales up the one that matches the template, or else the newest.
-func (o *observation) findMisleading(sets []*unstructured.Unstructured) (hasWanted bool) {
+func (o *observation) findMisleading(objects []*unstructured.Unstructured, sets []workload.ReplicaSet) (hasWanted bool) {
 	wanted := o.Snapshots[release.PrimaryRevision(&o.Canary.Status)].Snapshot
 	if wanted == nil || !o.Target.State.Paused {
 		return false
 	}
-	at := slices.IndexFunc(sets, func(set *unstructured.Unstructured) bool {
-		return workload.ReadReplicaSet(set).Template.Equal(wanted.Template)
-	})
+	at := slices.IndexFunc(sets, func(set workload.ReplicaSet) bool { return set.Template.Equal(wanted.Template) })
 	if at < 0 || wanted.Template.Equal(o.Target.Template) {
 		return at >= 0
 	}
-	for i, object := range sets {
-		set, older := workload.ReadReplicaSet(object), object.GetCreationTimestamp().Time.Before(sets[at].GetCreationTimestamp().Time)
+	for i, object := range objects {
+		set, older := sets[i], object.GetCreationTimestamp().Time.Before(objects[at].GetCreationTimestamp().Time)
 		if i != at && !set.Active && (!older || set.Template.Equal(o.Target.Template)) {
 			o.inPlace.Misleading = append(o.inPlace.Misleading, object)
 		}

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -60,11 +61,13 @@ type Observer struct {
 	WithoutCommands bool
 
 	fingerprints *lru.Cache
+	// missingKinds spares each of many adoptions the discovery that tells of a missing CRD.
+	missingKinds *cache.Expiring
 }
 
 // New returns an Observer that is ready for use.
 func New(settings Observer) *Observer {
-	settings.fingerprints = lru.New(rememberedFingerprints)
+	settings.fingerprints, settings.missingKinds = lru.New(rememberedFingerprints), cache.NewExpiring()
 	switch {
 	case settings.NoCrossNamespaceRefs:
 		settings.Objects.OtherNamespaces = "is in another namespace, which -no-cross-namespace-refs forbids"

@@ -14,13 +14,14 @@ import (
 
 // findServicesToPin finds the user's Services through which a canary would get traffic that no weight gives it.
 func (o *observation) findServicesToPin(ctx context.Context) error {
-	pinned, err := o.read.GetAll(ctx, serviceKind, editedForKey(o.Canary.Name))
+	read := o.read.AllowStale() // or a rollback would wait for the Services of every adoption
+	pinned, err := read.GetAll(ctx, serviceKind, editedForKey(o.Canary.Name))
 	if o.inPlace.Services = pinned; err != nil {
 		return err
 	}
 	for _, pod := range o.canaryLabels() {
 		for _, key := range slices.Sorted(maps.Keys(pod)) {
-			found, err := o.read.GetAll(ctx, serviceKind, podLabelKey(key, pod[key]))
+			found, err := read.GetAll(ctx, serviceKind, podLabelKey(key, pod[key]))
 			if err != nil {
 				return err
 			}

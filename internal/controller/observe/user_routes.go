@@ -54,7 +54,7 @@ func (o *observation) findUserRoutes(ctx context.Context, kind caches.Kind) erro
 		return err
 	}
 	for _, key := range []string{sendsToKey(o.Canary.Spec.ServiceName()), editedForKey(o.Canary.Name)} {
-		found, err := o.read.GetAll(ctx, kind, key)
+		found, err := o.read.AllowStale().GetAll(ctx, kind, key)
 		if err != nil {
 			return err
 		}
