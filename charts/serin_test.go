@@ -59,6 +59,7 @@ func TestTheChart(t *testing.T) {
 			"-enable-config-tracking=false", "-drain-delay=0s", "-min-analysis-interval=1.5s", "-log-level=debug",
 			"-threadiness=4", "-kubeconfig-qps=20", "-kubeconfig-burst=40", "-ingress-annotations-prefix=edge.example.com", "-ingress-class=inner",
 			"-allowed-hosts=127.0.0.1,*.test", "-cluster-name=east", "-slack-channel=deploys", "-consul-turn-timeout=3m", "-zap-encoding=console",
+			"-memory-limit=512Mi",
 		} {
 			if !slices.Contains(args, want) {
 				t.Errorf("%s is not among %q", want, args)
@@ -73,6 +74,8 @@ func TestTheChart(t *testing.T) {
 			t.Errorf("listing the Secrets of another namespace gave %v, want a refusal", err)
 		}
 	})
+
+	t.Run("installs shards side by side, and uninstalls one alone", func(t *testing.T) { shards(cluster{t, l}) })
 
 	t.Run("has a pod that the restricted security standard admits", func(t *testing.T) {
 		c := cluster{t, l}

@@ -17,17 +17,7 @@ func uninstalls(c cluster) {
 		c.kubectl(fmt.Sprintf(orphan, release), "create", "-n", "shop", "-f", "-")
 		c.kubectl("", "patch", "canary", release, "-n", "shop", "--type=merge", "-p", `{"metadata":{"finalizers":["finalizer.flagger.app"]}}`)
 
-		ended := make(chan error, 1)
-		go func() {
-			output, err := c.helm("uninstall", release, "-n", home, "--timeout=2m")
-			if err != nil {
-				err = fmt.Errorf("helm uninstall: %w\n%s", err, output)
-			}
-			ended <- err
-		}()
-		hook := release + "-serin-uninstall"
-		c.runJob(hook)
-		must(c.t, <-ended)
+		hook := c.uninstall(release)
 
 		c.kubectl("", "delete", "canary", release, "-n", "shop", "--timeout=20s")
 		c.expectNoRefusals(hook)
@@ -35,6 +25,23 @@ func uninstalls(c cluster) {
 			c.t.Errorf("%s is left among:\n%s", hook, left)
 		}
 	}
+}
+
+// uninstall returns the name of the hook that it has run.
+func (c cluster) uninstall(release string) string {
+	c.t.Helper()
+	ended := make(chan error, 1)
+	go func() {
+		output, err := c.helm("uninstall", release, "-n", home, "--timeout=2m")
+		if err != nil {
+			err = fmt.Errorf("helm uninstall: %w\n%s", err, output)
+		}
+		ended <- err
+	}()
+	hook := release + "-serin-uninstall"
+	c.runJob(hook)
+	must(c.t, <-ended)
+	return hook
 }
 
 // runJob does the part of a kubelet and of the Job controller: it runs the program with the pod's

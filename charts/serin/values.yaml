@@ -23,6 +23,9 @@ controlplane:
 metricsServer: http://prometheus:9090
 # The one namespace to watch. The controller then gets no rights anywhere else.
 namespace: ""
+# A label selector for the Canaries that this release handles, such as shard=a. Empty means all.
+# No Canary may match the selectors of two releases.
+canarySelector: ""
 # Labels, comma-separated, one of which a target must select its pods by.
 # The default is app,name,app.kubernetes.io/name.
 selectorLabels: ""

@@ -8,16 +8,14 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/record"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	runtimecontroller "sigs.k8s.io/controller-runtime/pkg/controller"
-	"sigs.k8s.io/controller-runtime/pkg/event"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"serin.dev/serin/internal/analysis"
@@ -43,6 +41,8 @@ const passTimeout = 30 * time.Second
 type Options struct {
 	// Namespace is the one namespace that is watched, or empty for all.
 	Namespace string
+	// Selector chooses the Canaries that this controller handles. Without one, it handles all.
+	Selector labels.Selector
 	// OwnNamespace is the one without which the controller cannot work, if that is known.
 	OwnNamespace    string
 	DefaultProvider string
@@ -83,6 +83,7 @@ type Reconciler struct {
 	outcomes sync.Map
 	home     ownNamespace
 	replaced replacedVersions
+	made     madeWrites
 	repairs  *repairBudget
 	backoff  workqueue.TypedRateLimiter[types.NamespacedName]
 	// lifetime bounds the checks, which outlive the pass that asks for them.
@@ -99,15 +100,10 @@ func Setup(ctx context.Context, m manager.Manager, options Options, events recor
 		return err
 	}
 
-	measured := make(chan event.TypedGenericEvent[types.NamespacedName])
-	wake := func(name types.NamespacedName) {
-		select {
-		case measured <- event.TypedGenericEvent[types.NamespacedName]{Object: name}:
-		case <-ctx.Done():
-		}
-	}
+	answers, news := make(wakeUps), make(wakeUps)
+	wake := answers.sender(ctx)
 	r.inquiries = background.NewRunner(r.answer, wake)
-	r.consul = consul.New(ctx, options.Consul, wake)
+	r.consul = consul.New(ctx, options.Consul, news.sender(ctx))
 	r.home.name = options.OwnNamespace
 	if err := r.home.follow(m, wake); err != nil {
 		return err
@@ -131,12 +127,13 @@ func Setup(ctx context.Context, m manager.Manager, options Options, events recor
 	}
 
 	for _, s := range []source.Source{
-		source.Kind[client.Object](m.GetCache(), observe.CanaryKind.New(), &handler.EnqueueRequestForObject{}),
+		source.Kind[client.Object](m.GetCache(), observe.CanaryKind.New(), r.canaryHandler()),
 		source.Kind(m.GetCache(), observe.CommandKind.New(), commandHandler()),
-		source.TypedChannel(measured, handler.TypedFuncs[types.NamespacedName, reconcile.Request]{
-			GenericFunc: func(_ context.Context, e event.TypedGenericEvent[types.NamespacedName], queue workQueue) {
-				enqueueUrgently(queue, e.Object)
-			},
+		answers.source(func(context.Context, types.NamespacedName) bool { return true }),
+		// Consul has news for every Canary after a restart.
+		news.source(func(ctx context.Context, name types.NamespacedName) bool {
+			canary := observe.CanaryKind.New()
+			return m.GetCache().Get(ctx, name, canary) == nil && r.isUrgent(canary)
 		}),
 	} {
 		if err := c.Watch(s); err != nil {

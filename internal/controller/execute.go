@@ -30,9 +30,14 @@ func (p *pass) execute(ctx context.Context, writes []desired.Write, publish func
 	if p.stored != nil {
 		e.latest[p.stored.GetUID()] = p.stored
 	}
+	made := p.made.take(p.name)
 	done := make([]bool, len(writes))
 	for i, write := range writes {
 		if slices.ContainsFunc(write.After, func(earlier int) bool { return !done[earlier] }) {
+			continue
+		}
+		if made.repeats(write) {
+			result.err = errors.Join(result.err, apply.ErrStale)
 			continue
 		}
 		if repair := write.Repair; repair != nil {
@@ -45,8 +50,11 @@ func (p *pass) execute(ctx context.Context, writes []desired.Write, publish func
 			}
 		}
 		err := e.perform(ctx, write)
-		if done[i] = err == nil; done[i] && write.Notice != nil {
-			p.tell(ctx, *write.Notice)
+		if done[i] = err == nil; done[i] {
+			p.made.add(p.name, write)
+			if write.Notice != nil {
+				p.tell(ctx, *write.Notice)
+			}
 		}
 		result.err = errors.Join(result.err, err)
 	}

@@ -59,6 +59,9 @@ func (p *pass) run(ctx context.Context) (err error) {
 	switch {
 	case p.stored == nil:
 		return p.forget(ctx, read)
+	case !p.options.handles(p.stored):
+		p.letGo()
+		return nil
 	case p.replaced.behind(p.name, p.stored.GetResourceVersion()):
 		// The watch event of that write brings the next pass. The timer only keeps its priority.
 		p.wakeIn(time.Second)
@@ -87,8 +90,14 @@ func (p *pass) run(ctx context.Context) (err error) {
 	}
 
 	// Status is written ahead of what it calls for, so nothing is ever done that a restart would not know of.
+	asRead := p.stored
 	if err := p.record(ctx, &seen.Recorded); err != nil {
 		return err
+	}
+	if p.stored == asRead {
+		if err := p.confirmShard(ctx, writes); err != nil {
+			return err
+		}
 	}
 	p.announce(ctx, decision.Notices)
 	p.inquiries.Ask(p.lifetime, p.canary, decision.Questions)
@@ -104,16 +113,22 @@ func (p *pass) run(ctx context.Context) (err error) {
 
 // forget leaves nothing behind of a Canary that is gone.
 func (p *pass) forget(ctx context.Context, read caches.Reader) error {
-	defer p.cluster.Forget(p.name)
+	defer p.letGo()
+	commands, err := observe.Commands(ctx, read, p.name.Name)
+	refusals := desired.Refuse(commands, fmt.Sprintf("There is no Canary %s in this namespace.", p.name.Name))
+	return errors.Join(err, p.execute(ctx, refusals, nil).err)
+}
+
+// letGo drops all that is kept between passes, and writes nothing.
+func (p *pass) letGo() {
+	p.cluster.Forget(p.name)
 	p.inquiries.Forget(p.name)
 	p.consul.Forget(p.name)
 	p.repairs.forget(p.name)
 	p.replaced.forget(p.name)
+	p.made.take(p.name)
 	p.outcomes.Delete(p.name)
 	p.metrics.Forget(p.name)
-	commands, err := observe.Commands(ctx, read, p.name.Name)
-	refusals := desired.Refuse(commands, fmt.Sprintf("There is no Canary %s in this namespace.", p.name.Name))
-	return errors.Join(err, p.execute(ctx, refusals, nil).err)
 }
 
 func (p *pass) wake(at time.Time) {

@@ -4,14 +4,15 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -24,16 +25,6 @@ import (
 	"serin.dev/serin/internal/workload"
 )
 
-const (
-	// answerWithin is how long a running controller gets to put a finalizer back.
-	answerWithin = 4 * time.Second
-	// probes give a controller that was only just uninstalled the time to stop.
-	probes = 4
-)
-
-// ErrStillRunning says that the finalizers are still somebody's business.
-var ErrStillRunning = errors.New("a controller still looks after these Canaries, so their finalizers were left; uninstall it first")
-
 // Uninstalled says what RemoveFinalizers did.
 type Uninstalled struct {
 	// Freed are the Canaries that lost their finalizer.
@@ -42,32 +33,40 @@ type Uninstalled struct {
 	Paused []types.NamespacedName
 }
 
-// RemoveFinalizers lets the Canaries of a namespace, or of all, be deleted while no controller runs.
+// RemoveFinalizers lets the Canaries that a selector chooses in a namespace, or in all, be deleted while no controller runs.
 // Their apps go on serving from the primaries, which the keepers hold.
-func RemoveFinalizers(ctx context.Context, api *rest.Config, namespace string) (done Uninstalled, err error) {
+func RemoveFinalizers(ctx context.Context, api *rest.Config, namespace string, selector labels.Selector) (done Uninstalled, err error) {
 	c, err := client.New(api, client.Options{})
 	if err != nil {
 		return done, err
 	}
-	u := uninstaller{client: c, writer: apply.NewWriter(c)}
+	u := uninstaller{client: c, writer: apply.NewWriter(c), scope: &client.ListOptions{Namespace: namespace, LabelSelector: selector}}
 
-	list := canaryList()
-	if err := c.List(ctx, list, client.InNamespace(namespace)); meta.IsNoMatchError(err) {
+	canaries, err := u.list(ctx)
+	if meta.IsNoMatchError(err) {
 		return done, nil // without the CRD there is no Canary
 	} else if err != nil {
 		return done, err
 	}
-	held := slices.DeleteFunc(slices.Clone(list.Items), func(canary unstructured.Unstructured) bool { return !hasFinalizer(&canary) })
-	if at := slices.IndexFunc(held, func(canary unstructured.Unstructured) bool { return canary.GetDeletionTimestamp() == nil }); at >= 0 {
-		if err := u.awaitNoController(ctx, &held[at]); err != nil {
-			return done, err
+	hadFinalizer := sets.New[types.UID]()
+	for i := range canaries {
+		if hasFinalizer(&canaries[i]) {
+			hadFinalizer.Insert(canaries[i].GetUID())
 		}
 	}
-
-	if done.Paused, err = u.endReleases(ctx, list.Items); err != nil {
+	if err := u.awaitNoController(ctx, canaries); err != nil {
 		return done, err
 	}
 
+	// One may have moved to another shard meanwhile.
+	if canaries, err = u.list(ctx); err != nil {
+		return done, err
+	}
+	if done.Paused, err = u.endReleases(ctx, canaries); err != nil {
+		return done, err
+	}
+
+	held := slices.DeleteFunc(canaries, func(canary unstructured.Unstructured) bool { return !hadFinalizer.Has(canary.GetUID()) })
 	var errs []error
 	for i := range held {
 		if err := u.free(ctx, &held[i]); err != nil {
@@ -82,24 +81,13 @@ func RemoveFinalizers(ctx context.Context, api *rest.Config, namespace string) (
 type uninstaller struct {
 	client client.Client
 	writer apply.Writer
+	scope  *client.ListOptions
 }
 
-// awaitNoController frees one Canary and sees whether it stays so. No Lease would tell of a controller that elects no leader.
-func (u uninstaller) awaitNoController(ctx context.Context, canary *unstructured.Unstructured) error {
-	for range probes {
-		if err := u.free(ctx, canary); err != nil {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(answerWithin):
-		}
-		if err := u.client.Get(ctx, client.ObjectKeyFromObject(canary), canary); err != nil || !hasFinalizer(canary) {
-			return client.IgnoreNotFound(err)
-		}
-	}
-	return ErrStillRunning
+func (u uninstaller) list(ctx context.Context) ([]unstructured.Unstructured, error) {
+	list := canaryList()
+	err := u.client.List(ctx, list, u.scope)
+	return list.Items, err
 }
 
 func (u uninstaller) free(ctx context.Context, canary *unstructured.Unstructured) error {

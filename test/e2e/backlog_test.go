@@ -11,6 +11,11 @@ func TestARollbackDoesNotWaitBehindABacklog(t *testing.T) {
 	for cause, stop := range map[string]func(*app, *judge){
 		"failed checks": func(_ *app, judge *judge) { judge.failAt(20) },
 		"an abort":      func(web *app, _ *judge) { web.command("abort", web.status().Release.Candidate.ID) },
+		"failed checks after a restart": func(web *app, judge *judge) {
+			web.controller.Kill()
+			judge.failAt(20)
+			web.must(web.controller.Start())
+		},
 	} {
 		t.Run(cause, func(t *testing.T) {
 			// At two status writes a second, the backlog lasts 50 seconds.

@@ -71,7 +71,11 @@ func (b *bench) start(ctx context.Context) (err error) {
 	if b.metrics, err = b.cluster.FreeAddress(); err != nil {
 		return err
 	}
-	flags := []string{"-drain-delay=3s", "-min-analysis-interval=1s", "-log-level=info", "-metrics-server=" + b.prometheus.PrometheusURL, fmt.Sprint("-port=", b.metrics.Port())}
+	// The memory limit is the chart's default.
+	flags := []string{
+		"-memory-limit=512Mi", "-drain-delay=3s", "-min-analysis-interval=1s", "-log-level=info",
+		"-metrics-server=" + b.prometheus.PrometheusURL, fmt.Sprint("-port=", b.metrics.Port()),
+	}
 	b.controller, err = b.cluster.StartController(ctx, kubeconfig, append(flags, b.flags...)...)
 	return err
 }

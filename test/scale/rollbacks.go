@@ -17,6 +17,8 @@ import (
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 )
 
+const doomedNamespace = "doomed"
+
 // roundEvery is the interval of the releases that are to fail. Their rounds are spread over it.
 const roundEvery = 10 * time.Second
 
@@ -58,7 +60,7 @@ func (b *bench) adoptDoomed(ctx context.Context) error {
 	if b.rollbacks == 0 {
 		return nil
 	}
-	apps, err := b.newFleet(ctx, "doomed", b.rollbacks)
+	apps, err := b.newFleet(ctx, doomedNamespace, b.rollbacks)
 	if err != nil {
 		return err
 	}

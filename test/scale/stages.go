@@ -54,7 +54,7 @@ func (b *bench) adopt(ctx context.Context) error {
 		return err
 	}
 	report("Passes an adoption", "%.1f", (b.sample(ctx, "controller_runtime_reconcile_total")-passes)/float64(b.canaries))
-	return b.reportRequests("API requests an adoption", began, b.canaries, func(e lab.AuditEntry) bool { return e.Namespace == b.apps.namespace })
+	return b.reportRequests("API requests an adoption", began, b.canaries, func(e lab.AuditEntry) bool { return e.Namespace != doomedNamespace })
 }
 
 func (b *bench) idle(ctx context.Context) error {

@@ -38,6 +38,24 @@ helm.sh/chart: {{ printf "%s-%s" .Chart.Name .Chart.Version | replace "+" "_" }}
 {{- $count }}
 {{- end }}
 
+{{/* This says what leaseOf does in internal/controller/daemon/lease.go. */}}
+{{- define "serin.leaseName" -}}
+{{- $terms := list }}
+{{- range regexFindAll "[^,(]+(\\([^)]*\\))?" (.Values.canarySelector | default "" | trim) -1 }}
+{{- $term := nospace . | replace "==" "=" }}
+{{- if contains "(" . }}
+{{- $values := splitList "(" $term | last | trimSuffix ")" | splitList "," | uniq | sortAlpha | join "," }}
+{{- $term = printf "%s (%s)" (regexReplaceAll "\\s+" (splitList "(" . | first | trim) " ") $values }}
+{{- end }}
+{{- $terms = append $terms $term }}
+{{- end }}
+{{- if $terms }}
+{{- print "serin-shard-" (uniq $terms | sortAlpha | join "," | sha256sum | trunc 16) }}
+{{- else }}
+{{- "flagger-leader-election" }}
+{{- end }}
+{{- end }}
+
 {{- define "serin.securityContext" -}}
 {{- $security := dict
   "runAsNonRoot" true

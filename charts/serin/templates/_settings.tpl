@@ -12,6 +12,7 @@
   "kubeconfig-service-mesh" (and .Values.controlplane.kubeconfig.secretName "/etc/serin/kubeconfig")
   "metrics-server" .Values.metricsServer
   "namespace" .Values.namespace
+  "canary-selector" .Values.canarySelector
   "selector-labels" .Values.selectorLabels
   "include-label-prefix" .Values.includeLabelPrefix
   "no-cross-namespace-refs" .Values.noCrossNamespaceRefs
@@ -26,6 +27,7 @@
   "consul-address" .Values.consul.address
   "consul-turn-timeout" .Values.consul.turnTimeout
   "log-level" .Values.logLevel
+  "memory-limit" ((.Values.resources).limits).memory
   "threadiness" .Values.threadiness
   "kubeconfig-qps" .Values.kubeconfigQPS
   "kubeconfig-burst" .Values.kubeconfigBurst

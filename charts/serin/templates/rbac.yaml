@@ -186,10 +186,10 @@ rules:
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
   verbs: [create]
-# The Lease is Flagger's, so that the two never work at the same time.
+# The Lease is Flagger's, so that the two never work at the same time. A shard has one of its own.
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
-  resourceNames: [flagger-leader-election]
+  resourceNames: [{{ include "serin.leaseName" . }}]
   verbs: [get, update]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

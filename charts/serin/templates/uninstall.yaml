@@ -98,6 +98,9 @@ spec:
         {{- with .Values.namespace }}
         - {{ printf "-namespace=%s" . | quote }}
         {{- end }}
+        {{- with .Values.canarySelector }}
+        - {{ printf "-canary-selector=%s" . | quote }}
+        {{- end }}
         securityContext: {{- include "serin.securityContext" . | nindent 10 }}
         {{- with .Values.resources }}
         resources: {{- toYaml . | nindent 10 }}

@@ -34,9 +34,6 @@ import (
 	"serin.dev/serin/internal/version"
 )
 
-// leaseName is Flagger's, so that the two never work at the same time.
-const leaseName = "flagger-leader-election"
-
 // Main runs the controller until the context ends, and returns the exit code.
 func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	c, err := parseFlags(args, stderr)
@@ -50,12 +47,12 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return 0
 	}
 
-	// Most of the heap is cache that lives on, so doubling it between collections would be waste.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(40)
-	}
+	tuneGarbageCollector(c.memoryLimit.Value())
 	logger := startLogging(c, stderr)
 	logger.Info("Starting", "version", version.String(), "provider", c.controller.DefaultProvider)
+	if selector := c.controller.Selector; !selector.Empty() {
+		logger.Info("Handling only some Canaries", "selector", selector.String())
+	}
 	if len(c.unused) > 0 {
 		logger.Info("These settings have no effect", "flags", c.unused)
 	}
@@ -66,13 +63,24 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	return 0
 }
 
+func tuneGarbageCollector(memoryLimit int64) {
+	// Most of the heap is cache that lives on, so doubling it between collections would be waste.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(40)
+	}
+	// The rest is for what Go does not count, such as the program itself.
+	if memoryLimit > 0 && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(memoryLimit / 100 * 85)
+	}
+}
+
 func run(ctx context.Context, c config) error {
 	api, err := restConfig(c)
 	if err != nil {
 		return err
 	}
 	if c.removeFinalizers {
-		return removeFinalizers(ctx, api, c.controller.Namespace)
+		return removeFinalizers(ctx, api, c.controller)
 	}
 	if c.controller.Mesh, err = meshConfig(c, api); err != nil {
 		return err
@@ -82,7 +90,7 @@ func run(ctx context.Context, c config) error {
 		return err
 	}
 
-	options.LeaderElection, options.LeaderElectionID = c.elect, leaseName
+	options.LeaderElection, options.LeaderElectionID = c.elect, leaseOf(c.controller.Selector)
 	options.LeaderElectionReleaseOnCancel = true
 	if options.LeaderElectionNamespace = c.controller.Namespace; c.controller.Namespace == "" {
 		options.LeaderElectionNamespace = c.electionNamespace
@@ -131,10 +139,10 @@ func run(ctx context.Context, c config) error {
 }
 
 // removeFinalizers does not fail an uninstall because another controller has taken the Canaries over.
-func removeFinalizers(ctx context.Context, api *rest.Config, namespace string) error {
-	done, err := controller.RemoveFinalizers(ctx, api, namespace)
+func removeFinalizers(ctx context.Context, api *rest.Config, o controller.Options) error {
+	done, err := controller.RemoveFinalizers(ctx, api, o.Namespace, o.Selector)
 	if errors.Is(err, controller.ErrStillRunning) {
-		log.Log.Info("Another controller looks after the Canaries, so their finalizers stay")
+		log.Log.Info("Another controller looks after some or all of the Canaries, so the finalizers stay")
 		return nil
 	}
 	for _, name := range done.Paused {

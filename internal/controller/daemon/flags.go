@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/klog/v2"
 
@@ -35,6 +37,7 @@ type config struct {
 	elect             bool
 	electionNamespace string
 
+	memoryLimit           resource.QuantityValue
 	profileAddress        string
 	logLevel, logEncoding string
 	replaceGlobals        bool
@@ -58,6 +61,7 @@ func parseFlags(args []string, output io.Writer) (config, error) {
 	flags.IntVar(&c.burst, "kubeconfig-burst", 250, "Requests to the API server in one burst.")
 	flags.StringVar(&c.meshKubeconfig, "kubeconfig-service-mesh", "", "Path of a kubeconfig for the cluster that holds the mesh's routing objects. By default the Canaries' own.")
 	flags.StringVar(&o.Namespace, "namespace", "", "The one namespace to watch. By default all.")
+	selector := flags.String("canary-selector", "", "A label selector for the Canaries that this controller handles. By default all.")
 	flags.IntVar(&o.Workers, "threadiness", 16, "How many Canaries are worked on at once. Checks run apart from these.")
 
 	flags.StringVar(&o.DefaultProvider, "mesh-provider", "istio", "Provider of Canaries that name none: "+strings.Join(providers.Names(), ", ")+".")
@@ -76,13 +80,14 @@ func parseFlags(args []string, output io.Writer) (config, error) {
 	flags.StringVar(&o.Consul.Address, "consul-address", "", "Address of this datacenter's Consul. By default $CONSUL_HTTP_ADDR. The token and TLS come from Consul's variables.")
 	flags.DurationVar(&o.Consul.TurnTimeout, "consul-turn-timeout", 2*time.Minute, "How long this controller may be silent before another datacenter takes its turn away.")
 
-	flags.BoolVar(&c.elect, "enable-leader-election", false, "Work only while holding the Lease "+leaseName+".")
+	flags.BoolVar(&c.elect, "enable-leader-election", false, "Work only while holding the Lease "+flaggersLease+", or with -canary-selector that shard's own.")
 	flags.StringVar(&c.electionNamespace, "leader-election-namespace", "kube-system", "Namespace of the Lease, unless -namespace is set.")
 	flags.StringVar(&c.port, "port", "8080", "Port of /metrics, /healthz and /readyz.")
 	flags.StringVar(&c.address, "bind-address", "", "Address to serve -port and -hold-port on. By default all.")
 	flags.StringVar(&c.holdCertificates, "hold-cert-dir", "", "Folder with tls.crt and tls.key. If set, the hold is served as an admission webhook.")
 	flags.IntVar(&c.holdPort, "hold-port", 9443, "Port of that webhook.")
 
+	flags.Var(&c.memoryLimit, "memory-limit", "The container's memory limit, such as 512Mi. Garbage is collected more often near it. By default none.")
 	flags.StringVar(&c.profileAddress, "profile-address", "", "host:port to serve Go's profiles on. By default none.")
 
 	flags.StringVar(&c.logLevel, "log-level", "debug", "debug, info, warn or error.")
@@ -100,7 +105,7 @@ func parseFlags(args []string, output io.Writer) (config, error) {
 	o.Analysis.MeshProvider = o.DefaultProvider
 	o.Workload.SelectorLabels, o.Workload.CopiedPrefixes = list(*selectorLabels), list(*prefixes)
 
-	err := errors.Join(alerts.settle(&c), c.allowOnly(list(*allowedHosts)), c.check(flags.Args()))
+	err := errors.Join(alerts.settle(&c), c.allowOnly(list(*allowedHosts)), c.handleOnly(*selector), c.check(flags.Args()))
 	if err != nil {
 		_, _ = fmt.Fprintln(output, err)
 	}
@@ -113,6 +118,13 @@ func (c *config) allowOnly(entries []string) error {
 		return fmt.Errorf("-allowed-hosts: %w", err)
 	}
 	c.controller.Analysis.Providers.AllowedHosts, c.controller.Webhooks.AllowedHosts = hosts, hosts
+	return nil
+}
+
+func (c *config) handleOnly(selector string) (err error) {
+	if c.controller.Selector, err = labels.Parse(selector); err != nil {
+		return fmt.Errorf("-canary-selector: %w; write it as for kubectl --selector, such as shard=a or '!shard'", err)
+	}
 	return nil
 }
 
@@ -131,6 +143,8 @@ func (c *config) check(extra []string) error {
 		return errors.New("-selector-labels: name at least one label")
 	case o.Workers < 1:
 		return errors.New("-threadiness: use 1 or more")
+	case !c.memoryLimit.IsZero() && c.memoryLimit.Value() < 1<<20:
+		return errors.New("-memory-limit: is less than 1Mi; write it with its unit, such as 512Mi")
 	case o.Release.MinInterval <= 0:
 		return errors.New("-min-analysis-interval: use a duration above 0")
 	case o.Release.DrainDelay < 0:

@@ -31,11 +31,33 @@ func TestABadFlagIsNamedWithTheWayOut(t *testing.T) {
 		"-enable-config-tracking false": "write a boolean one as -name=false",
 		"-threadiness=0":                "-threadiness: use 1 or more",
 		"-drain-delay=-1s":              "-drain-delay: use a duration of 0 or more",
+		"-canary-selector=shard:a":      "write it as for kubectl --selector",
+		"-memory-limit=512":             "-memory-limit: is less than 1Mi",
 		"-port=http":                    `-port: "http" is not a port`,
 	} {
 		var said strings.Builder
 		if code := Main(t.Context(), strings.Fields(args), io.Discard, &said); code != 2 || !strings.Contains(said.String(), want) {
 			t.Errorf("%s: exit code %d, and %q", args, code, said.String())
 		}
+	}
+}
+
+func TestAShardHasOneLeaseHoweverItsSelectorIsWritten(t *testing.T) {
+	lease := func(selector string) string {
+		c, err := parseFlags([]string{"-canary-selector=" + selector}, io.Discard)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return leaseOf(c.controller.Selector)
+	}
+	if got := lease(" "); got != "flagger-leader-election" {
+		t.Errorf("the Lease for all Canaries is %s", got)
+	}
+	plain := lease("team in (a,b),tier=web,tier!=db")
+	if untidy := lease("tier != db, tier == web, team in (b, a, b), tier=web"); untidy != plain {
+		t.Errorf("the same selector has the Leases %s and %s", plain, untidy)
+	}
+	if lease("team notin (a,b),tier=web,tier!=db") == plain {
+		t.Errorf("two selectors share the Lease %s", plain)
 	}
 }
