@@ -27,9 +27,13 @@ type consulBench struct {
 	mesh     *consul.Mesh
 	requests atomic.Int64
 	// waiting are those under way that are no blocking queries.
-	waiting  atomic.Int64
-	canaries int
+	waiting       atomic.Int64
+	canaries      int
+	proxyDefaults map[string]any
 }
+
+// inheritedTimeout is the one change that bears on every Canary.
+const inheritedTimeout = "a timeout that all inherit"
 
 // consulCost is how many requests a change causes with each number of Canaries.
 type consulCost struct {
@@ -52,7 +56,7 @@ func countConsulRequests(ctx context.Context, sizes ...int) ([]consulCost, error
 		return nil, err
 	}
 	defer l.Stop()
-	b := &consulBench{}
+	b := &consulBench{proxyDefaults: map[string]any{}}
 	if b.server, err = l.StartConsul(ctx, lab.ConsulOptions{Datacenter: "dc1"}); err != nil {
 		return nil, err
 	}
@@ -63,11 +67,12 @@ func countConsulRequests(ctx context.Context, sizes ...int) ([]consulCost, error
 	b.mesh = consul.New(ctx, consul.Options{Address: proxy.URL, TurnTimeout: time.Hour}, func(types.NamespacedName) {})
 
 	changes := []struct {
-		name string
-		make func(context.Context) error
+		name  string
+		apply func(context.Context) error
 	}{
 		{"a new weight", b.shiftWeight}, {"a deleted entry", b.deleteEntry},
-		{"another service's entry", b.writeOthersEntry}, {"an edit of proxy-defaults", b.editProxyDefaults},
+		{"another service's entry", b.writeOthersEntry}, {"an edit of proxy-defaults", b.editProxyDefaults("local_connect_timeout_ms")},
+		{inheritedTimeout, b.editProxyDefaults("local_request_timeout_ms")},
 	}
 	costs := make([]consulCost, len(changes))
 	for _, size := range sizes {
@@ -76,7 +81,7 @@ func countConsulRequests(ctx context.Context, sizes ...int) ([]consulCost, error
 		}
 		for i, change := range changes {
 			before := b.requests.Load()
-			if err := change.make(ctx); err != nil {
+			if err := change.apply(ctx); err != nil {
 				return nil, fmt.Errorf("%s: %w", change.name, err)
 			}
 			if err := b.awaitSilence(ctx); err != nil {
@@ -181,10 +186,11 @@ func (b *consulBench) writeOthersEntry(context.Context) error {
 	return err
 }
 
-// editProxyDefaults changes a setting that no entry of Serin's depends on.
-func (b *consulBench) editProxyDefaults(context.Context) error {
-	_, _, err := b.server.Client.ConfigEntries().Set(&api.ProxyConfigEntry{
-		Kind: api.ProxyDefaults, Name: api.ProxyConfigGlobal, Config: map[string]any{"local_connect_timeout_ms": 1000 + b.canaries},
-	}, nil)
-	return err
+// editProxyDefaults gives one setting a value that it has not had.
+func (b *consulBench) editProxyDefaults(setting string) func(context.Context) error {
+	return func(context.Context) error {
+		b.proxyDefaults[setting] = 20_000 + b.canaries
+		_, _, err := b.server.Client.ConfigEntries().Set(&api.ProxyConfigEntry{Kind: api.ProxyDefaults, Name: api.ProxyConfigGlobal, Config: b.proxyDefaults}, nil)
+		return err
+	}
 }

@@ -9,7 +9,7 @@ import (
 	"serin.dev/serin/lab"
 )
 
-func TestOneChangeInConsulCausesNoMoreRequestsAmongManyCanariesThanAmongFew(t *testing.T) {
+func TestOneChangeInConsulCostsTheSameAmongManyCanariesUnlessTheyAllInheritIt(t *testing.T) {
 	const few, many = 2, 25
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()
@@ -22,7 +22,8 @@ func TestOneChangeInConsulCausesNoMoreRequestsAmongManyCanariesThanAmongFew(t *t
 	}
 	for _, cost := range costs {
 		// Wake-ups that come together count as one, so the counts vary. One more look by each Canary would add over ten requests for each.
-		if t.Log(cost); cost.requests[0] == 0 || cost.requests[1]-cost.requests[0] >= 3*(many-few) {
+		grows := cost.requests[1]-cost.requests[0] >= 3*(many-few)
+		if t.Log(cost); cost.requests[0] == 0 || grows != (cost.change == inheritedTimeout) {
 			t.Errorf("%s causes %d requests with %d Canaries, and %d with %d", cost.change, cost.requests[0], few, cost.requests[1], many)
 		}
 	}
