@@ -59,6 +59,8 @@ func slim(object any) (any, error) {
 			content.SetManagedFields(flaggersStatusWrites(content))
 		case workload.PodKind:
 			workload.TrimPod(content)
+		case observe.SnapshotKind.GroupVersionKind, appsv1.SchemeGroupVersion.WithKind("ReplicaSet"):
+			content.SetManagedFields(nil)
 		}
 		return content, caches.Pack(content)
 	}
