@@ -3559,6 +3559,11 @@ spec:
                     stable:
                       description: The revision that was stable when the release began.
                       type: string
+                    stableImages:
+                      description: The images of that revision.
+                      items:
+                        type: string
+                      type: array
                     startedAt:
                       format: date-time
                       type: string
@@ -4413,6 +4418,51 @@ spec:
                   The target has pods that may have read another configuration than its present one.
                   A release replaces them before it judges.
                 type: boolean
+              steps:
+                description: |-
+                  The steps that the latest release took, whatever the spec says by now. Once it has ended, those
+                  that it did not reach follow. There are at most 100, and the earliest are left out first.
+                items:
+                  description: StepRecord is a step of a release, as it was planned
+                    at the time.
+                  properties:
+                    approval:
+                      description: A person has to promote it.
+                      type: boolean
+                    matched:
+                      description: The weight is of the requests that meet a match.
+                      type: boolean
+                    mirror:
+                      description: The percentage of requests that is copied to the
+                        canary.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: -2147483648
+                      type: integer
+                    notReached:
+                      description: The release ended before this step.
+                      type: boolean
+                    number:
+                      description: Its place in the plan, from 1. After an edit of
+                        the plan, a number can be skipped or come again.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: -2147483648
+                      type: integer
+                    seconds:
+                      description: The least time that the step takes.
+                      format: int64
+                      type: integer
+                    weight:
+                      description: The percentage of requests that the canary answers.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: -2147483648
+                      type: integer
+                  required:
+                  - number
+                  type: object
+                type: array
               target:
                 description: What the target asks for, as last seen.
                 properties:
@@ -8427,6 +8477,11 @@ spec:
                     stable:
                       description: The revision that was stable when the release began.
                       type: string
+                    stableImages:
+                      description: The images of that revision.
+                      items:
+                        type: string
+                      type: array
                     startedAt:
                       format: date-time
                       type: string
@@ -9281,6 +9336,51 @@ spec:
                   The target has pods that may have read another configuration than its present one.
                   A release replaces them before it judges.
                 type: boolean
+              steps:
+                description: |-
+                  The steps that the latest release took, whatever the spec says by now. Once it has ended, those
+                  that it did not reach follow. There are at most 100, and the earliest are left out first.
+                items:
+                  description: StepRecord is a step of a release, as it was planned
+                    at the time.
+                  properties:
+                    approval:
+                      description: A person has to promote it.
+                      type: boolean
+                    matched:
+                      description: The weight is of the requests that meet a match.
+                      type: boolean
+                    mirror:
+                      description: The percentage of requests that is copied to the
+                        canary.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: -2147483648
+                      type: integer
+                    notReached:
+                      description: The release ended before this step.
+                      type: boolean
+                    number:
+                      description: Its place in the plan, from 1. After an edit of
+                        the plan, a number can be skipped or come again.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: -2147483648
+                      type: integer
+                    seconds:
+                      description: The least time that the step takes.
+                      format: int64
+                      type: integer
+                    weight:
+                      description: The percentage of requests that the canary answers.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: -2147483648
+                      type: integer
+                  required:
+                  - number
+                  type: object
+                type: array
               target:
                 description: What the target asks for, as last seen.
                 properties:

@@ -111,6 +111,7 @@ func (m *machine) leaveStep(plan Plan) *waiting {
 
 func (m *machine) beginStep(plan Plan, number int32) {
 	r := m.release()
+	m.recordStep(plan, number)
 	r.Step, r.Wanted = number, *plan.Steps[number-1].Traffic.DeepCopy()
 	r.EndsAt, r.Served, r.Opened = nil, false, nil
 	if r.JudgedSince == nil {

@@ -109,8 +109,9 @@ func (m *machine) end(outcome flagger.Outcome, reason, format string, args ...an
 	record := flagger.ReleaseRecord{
 		Number: r.Number, Revision: *r.Candidate.DeepCopy(), Stable: m.status.Stable.ID, Outcome: outcome, Reason: reason,
 		Message: sentence(format, args...), StartedAt: r.StartedAt, StartedBy: r.StartedBy, EndedAt: m.second(),
-		Commands: slices.Clone(r.Commands), Override: r.Override,
+		Commands: slices.Clone(r.Commands), Override: r.Override, StableImages: slices.Clone(m.status.Stable.Images),
 	}
+	m.recordStepsNotReached()
 	if group := m.status.Group; group != nil && group.Revision == r.Candidate.ID {
 		record.Group, m.status.Group = group.Name, nil
 	}

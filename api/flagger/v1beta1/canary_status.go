@@ -136,6 +136,10 @@ type CanaryStatus struct {
 	// The latest rounds of checks of the latest release, oldest first.
 	// +optional
 	Trail []TrailPoint `json:"trail,omitempty"`
+	// The steps that the latest release took, whatever the spec says by now. Once it has ended, those
+	// that it did not reach follow. There are at most 100, and the earliest are left out first.
+	// +optional
+	Steps []StepRecord `json:"steps,omitempty"`
 	// The numbers of ended releases whose post-rollout hooks have yet to be called.
 	// +optional
 	Unreported []int64 `json:"unreported,omitempty"`

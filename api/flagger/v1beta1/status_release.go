@@ -169,8 +169,11 @@ type ReleaseRecord struct {
 	Revision Revision `json:"revision"`
 	// The revision that was stable when the release began.
 	// +optional
-	Stable  string  `json:"stable,omitempty"`
-	Outcome Outcome `json:"outcome"`
+	Stable string `json:"stable,omitempty"`
+	// The images of that revision.
+	// +optional
+	StableImages []string `json:"stableImages,omitempty"`
+	Outcome      Outcome  `json:"outcome"`
 	// The cause in one word, for scripts.
 	Reason string `json:"reason"`
 	// +optional
@@ -191,6 +194,30 @@ type ReleaseRecord struct {
 	// The member of that group whose failure rolled it back.
 	// +optional
 	FailedMember string `json:"failedMember,omitempty"`
+}
+
+// StepRecord is a step of a release, as it was planned at the time.
+type StepRecord struct {
+	// Its place in the plan, from 1. After an edit of the plan, a number can be skipped or come again.
+	Number int32 `json:"number"`
+	// The percentage of requests that the canary answers.
+	// +optional
+	Weight int32 `json:"weight,omitempty"`
+	// The weight is of the requests that meet a match.
+	// +optional
+	Matched bool `json:"matched,omitempty"`
+	// The percentage of requests that is copied to the canary.
+	// +optional
+	Mirror int32 `json:"mirror,omitempty"`
+	// The least time that the step takes.
+	// +optional
+	Seconds int64 `json:"seconds,omitempty"`
+	// A person has to promote it.
+	// +optional
+	Approval bool `json:"approval,omitempty"`
+	// The release ended before this step.
+	// +optional
+	NotReached bool `json:"notReached,omitempty"`
 }
 
 // Undo is what a return to an earlier revision has to remember.
