@@ -8,8 +8,11 @@ import (
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
 
 	"serin.dev/serin/internal/cli/dashboard"
+	"serin.dev/serin/internal/version"
 )
 
 func (s *session) dashboardCommand() *cobra.Command {
@@ -44,7 +47,14 @@ func (s *session) serveDashboard(ctx context.Context, port uint16, requireAll bo
 		return err
 	}
 
-	d, err := dashboard.Listen(ctx, dashboard.Options{API: c.API, Namespace: c.Namespace, Cluster: s.contextName(), Port: port})
+	// An order for a group polls for the answers of all its members at once.
+	config := rest.CopyConfig(c.config)
+	config.QPS, config.Burst, config.UserAgent = 100, 200, "serin-dashboard/"+version.String()
+	api, err := dynamic.NewForConfig(config)
+	if err != nil {
+		return err
+	}
+	d, err := dashboard.Listen(ctx, dashboard.Options{API: api, Namespace: c.Namespace, Cluster: s.contextName(), Port: port})
 	if err != nil {
 		return fmt.Errorf("%w; choose another --port, or leave it out", err)
 	}

@@ -2,7 +2,6 @@ package dashboard_test
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -10,7 +9,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"serin.dev/serin/internal/cli"
 )
@@ -27,7 +25,7 @@ func TestOnlyItsOwnPageWithTheTokenIsAnswered(t *testing.T) {
 	}
 
 	orderTo := func(uid string) string {
-		return `{"namespace": "` + s.namespace + `", "canary": "web", "uid": "` + uid + `", "action": "abort", "revision": "a"}`
+		return `[{"namespace": "` + s.namespace + `", "canary": "web", "uid": "` + uid + `", "action": "abort", "revision": "a"}]`
 	}
 	for name, c := range map[string]struct {
 		path, token, host, origin, body string
@@ -70,8 +68,7 @@ func TestTheViewerCanDoWhatTheirKubeconfigAllowsAndNoMore(t *testing.T) {
 	t.Parallel()
 	s := inNamespace(t, "default") // the kubeconfig's
 	s.stage("web", releasing(""))
-	viewer := fmt.Sprint("onlooker-", time.Now().UnixNano()) // an earlier run's keeps its role
-	kubeconfig, err := cluster.UserKubeconfig(viewer)
+	kubeconfig, err := cluster.UserKubeconfig("stranger")
 	s.must(err)
 	var said strings.Builder
 	bounded, cancel := context.WithTimeout(t.Context(), waitTimeout)
@@ -80,22 +77,14 @@ func TestTheViewerCanDoWhatTheirKubeconfigAllowsAndNoMore(t *testing.T) {
 		t.Errorf("with no rights, it exits with %d and says %q", code, &said)
 	}
 
-	s.apply(`{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: look},
-		rules: [{apiGroups: [flagger.app], resources: [canaries], verbs: [list, watch]}]}
----
-{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: look},
-		roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: look}, subjects: [{kind: User, name: ` + viewer + `}]}`)
-	s.await("the role to hold", func() (string, bool) {
-		return "", cli.Main(t.Context(), []string{"serin", "list", "--kubeconfig", kubeconfig}, io.Discard, io.Discard) == 0
-	})
-	address, _ := s.serve("--kubeconfig", kubeconfig)
+	address, _ := s.serve("--kubeconfig", s.onlooker())
 	page := s.open(address)
 	page.sees("#scope", "serin-lab, namespace default")
 	page.openCanary("web")
-	page.sees("#changes", `"`+viewer+`" cannot get resource "controllerrevisions"`)
+	page.sees("#changes", `User "onlooker-`, `cannot get resource "controllerrevisions"`)
 	page.click("[data-offer=abort]")
 	page.click("#confirm-send")
-	page.sees("#confirm-answer", `"`+viewer+`" cannot create resource "canarycommands"`)
+	page.sees("#confirm-answer", `User "onlooker-`, `cannot create resource "canarycommands"`)
 }
 
 func TestThePageSaysWhenItIsNotLiveAndCatchesUp(t *testing.T) {

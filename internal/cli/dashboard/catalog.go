@@ -1,7 +1,9 @@
 package dashboard
 
 import (
+	"cmp"
 	"reflect"
+	"slices"
 	"sync"
 	"time"
 
@@ -26,7 +28,7 @@ type catalog struct {
 
 // entry is never modified, once it is in the catalog.
 type entry struct {
-	// canary is nil if it cannot be decoded.
+	// canary has the spec in force. It is nil if it cannot be decoded.
 	canary  *flagger.Canary
 	row     page.Row
 	version uint64
@@ -46,8 +48,8 @@ func entryOf(stored any) (key string, e entry) {
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, canary); err != nil {
 		e.row = page.UnreadableRow(object.GetNamespace(), object.GetName(), err)
 	} else {
-		canary.Spec.Normalize()
-		e.canary, e.row = canary, page.RowOf(canary)
+		e.canary = canary.InForce()
+		e.row = page.RowOf(e.canary)
 	}
 	return object.GetNamespace() + "/" + object.GetName(), e
 }
@@ -112,6 +114,20 @@ func (c *catalog) get(key string) (entry, bool) {
 	defer c.mu.Unlock()
 	e, found := c.entries[key]
 	return e, found
+}
+
+// grouped returns the Canaries whose status names a group, by name.
+func (c *catalog) grouped() []*flagger.Canary {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var canaries []*flagger.Canary
+	for _, e := range c.entries {
+		if e.canary != nil && page.GroupOf(&e.canary.Status) != "" {
+			canaries = append(canaries, e.canary)
+		}
+	}
+	slices.SortFunc(canaries, func(a, b *flagger.Canary) int { return cmp.Compare(a.Name, b.Name) })
+	return canaries
 }
 
 // since returns what a viewer with that version lacks, and a channel that closes when there is more.

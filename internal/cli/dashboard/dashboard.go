@@ -12,10 +12,12 @@ import (
 	"net"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/client-go/dynamic"
 
+	serin "serin.dev/serin/api/serin/v1alpha1"
 	"serin.dev/serin/internal/cli/kube"
 )
 
@@ -42,6 +44,8 @@ type Dashboard struct {
 	listener net.Listener
 	token    string
 	catalog  *catalog
+	// groups is nil while they cannot be read.
+	groups atomic.Pointer[serin.CanaryGroupList]
 }
 
 // Listen opens the dashboard's port.
@@ -65,6 +69,7 @@ func (d *Dashboard) Serve(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	following.Go(func() { follow(ctx, d.client(d.options.Namespace).Canaries(), d.catalog) })
+	following.Go(func() { d.followGroups(ctx, d.client(d.options.Namespace)) })
 
 	server := &http.Server{Handler: d.routes(), ReadHeaderTimeout: 10 * time.Second}
 	// Streams never fall idle, so there is nothing for a graceful shutdown to wait for.
@@ -83,7 +88,7 @@ func (d *Dashboard) routes() http.Handler {
 	api := http.NewServeMux()
 	api.HandleFunc("GET /api/updates", d.streamUpdates)
 	api.HandleFunc("GET /api/changes", d.showChanges)
-	api.HandleFunc("POST /api/orders", d.giveOrder)
+	api.HandleFunc("POST /api/orders", d.giveOrders)
 
 	files, _ := fs.Sub(embedded, "web") // it fails only for a malformed name
 	all := http.NewServeMux()

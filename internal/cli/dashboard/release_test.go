@@ -13,6 +13,8 @@ import (
 
 func adopted(s *flagger.CanaryStatus) bool { return s.Phase == flagger.PhaseInitialized }
 
+func held(s *flagger.CanaryStatus) bool { return s.Hold != nil && s.Pending != nil }
+
 // deployAndOpen deploys an app, starts a controller for its namespace, and opens the app's page.
 func (s *scene) deployAndOpen(a app) *tab {
 	s.Helper()

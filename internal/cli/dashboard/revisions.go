@@ -30,7 +30,7 @@ func (d *Dashboard) showChanges(w http.ResponseWriter, r *http.Request) {
 	for i, id := range []string{query.Get("from"), query.Get("to")} {
 		var err error
 		if revisions[i], err = d.revision(ctx, e.canary, id); err != nil {
-			fail(w, fmt.Errorf("cannot read revision %s: %w", id, err))
+			http.Error(w, fmt.Sprintf("cannot read revision %s: %v", id, err), statusOf(err))
 			return
 		}
 	}

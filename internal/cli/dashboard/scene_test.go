@@ -66,7 +66,7 @@ func (s *scene) parse(manifest string) *unstructured.Unstructured {
 	s.Helper()
 	object := &unstructured.Unstructured{}
 	s.must(yaml.Unmarshal([]byte(manifest), object))
-	if object.GetKind() != "Namespace" {
+	if kind := object.GetKind(); kind != "Namespace" && kind != "CanaryPolicy" {
 		object.SetNamespace(s.namespace)
 	}
 	return object
@@ -77,6 +77,15 @@ func (s *scene) apply(manifests string) {
 	for manifest := range strings.SplitSeq(manifests, "\n---\n") {
 		s.must(admin.Apply(s.Context(), client.ApplyConfigurationFromUnstructured(s.parse(manifest)), client.ForceOwnership))
 	}
+}
+
+// grant gives a user or a group rights in this namespace.
+func (s *scene) grant(role, kind, name, rules string) {
+	s.Helper()
+	s.apply(fmt.Sprintf(`{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: %[1]s}, rules: [%[2]s]}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: %[1]s},
+		roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: %[1]s}, subjects: [{kind: %[3]s, name: %[4]q}]}`, role, rules, kind, name))
 }
 
 // stage stores a Canary with this status, in a namespace where no controller runs.
@@ -162,13 +171,15 @@ func (s *scene) patch(apiVersion, kind, name, patch string) {
 	s.must(admin.Patch(s.Context(), object, client.RawPatch(types.MergePatchType, []byte(patch))))
 }
 
-func (s *scene) awaitStatus(a app, what string, holds func(*flagger.CanaryStatus) bool) {
+func (s *scene) awaitStatus(a app, what string, holds func(*flagger.CanaryStatus) bool) *flagger.CanaryStatus {
 	s.Helper()
+	var canary flagger.Canary
 	s.await(a.name+" to be "+what, func() (string, bool) {
-		var canary flagger.Canary
+		canary = flagger.Canary{}
 		s.must(admin.Get(s.Context(), types.NamespacedName{Namespace: s.namespace, Name: a.name}, &canary))
 		return canary.Status.Message, holds(&canary.Status)
 	})
+	return &canary.Status
 }
 
 func (s *scene) sendTraffic(a app, rate int) *load.Run {

@@ -5,12 +5,15 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"reflect"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	serin "serin.dev/serin/api/serin/v1alpha1"
 	"serin.dev/serin/internal/cli/dashboard/page"
 	"serin.dev/serin/internal/cli/view"
 )
@@ -33,7 +36,10 @@ type update struct {
 	// Complete rows replace the viewer's. Others are only those that have changed.
 	Complete bool       `json:"complete"`
 	Rows     []page.Row `json:"rows,omitempty"`
-	// Canary is the page that the viewer has open, if there is such a Canary.
+	// Groups are all the rows of groups, if any has changed.
+	Groups []page.Row `json:"groups,omitzero"`
+	// Canary or Group is the page that the viewer has open, if there is such a thing.
+	Group  *page.Group  `json:"group,omitempty"`
 	Canary *page.Canary `json:"canary,omitempty"`
 }
 
@@ -48,9 +54,16 @@ func (d *Dashboard) streamUpdates(w http.ResponseWriter, r *http.Request) {
 	go wait.UntilWithContext(r.Context(), func(ctx context.Context) { pods.Store(d.countPods(ctx, opened)) }, countPodsEvery)
 
 	var last []byte
+	var lastGroups []page.Row
 	for {
 		next, changed := d.catalog.since(version)
-		version, next.Scope, next.Canary = next.Version, d.scope(), d.pageOf(opened, *pods.Load(), next.Lost)
+		version, next.Scope = next.Version, d.scope()
+		d.addPages(&next, opened, *pods.Load())
+		if reflect.DeepEqual(next.Groups, lastGroups) {
+			next.Groups = nil
+		} else {
+			lastGroups = next.Groups
+		}
 		line, err := json.Marshal(next)
 		if err != nil {
 			return
@@ -81,17 +94,29 @@ func (d *Dashboard) countPods(ctx context.Context, key string) *view.Sides {
 	return new(d.client(e.canary.Namespace).CountPods(ctx, &e.canary.Spec))
 }
 
-func (d *Dashboard) pageOf(key string, pods view.Sides, lost *outage) *page.Canary {
-	switch e, found := d.catalog.get(key); {
-	case !found:
-		return nil
-	case e.canary == nil:
-		return page.OfUnreadable(e.row)
-	case lost != nil:
-		// Freeze the time during an outage, or the page would blame the controller for a late check.
-		return page.Of(e.canary, pods, lost.Since)
-	default:
-		return page.Of(e.canary, pods, time.Now())
+// addPages adds the groups' rows, and the page that is open.
+func (d *Dashboard) addPages(u *update, opened string, pods view.Sides) {
+	now := time.Now()
+	if u.Lost != nil {
+		now = u.Lost.Since // or the page would blame the controller for a late check
+	}
+	switch e, found := d.catalog.get(opened); {
+	case e.canary != nil:
+		u.Canary = page.Of(e.canary, pods, now)
+	case found:
+		u.Canary = page.OfUnreadable(e.row)
+	}
+
+	isOpened := func(member serin.Member) bool { return member.Name == u.Canary.Name }
+	u.Groups = []page.Row{}
+	for _, roster := range d.rosters() {
+		u.Groups = append(u.Groups, page.RowOfGroup(roster))
+		switch {
+		case roster.Key() == opened:
+			u.Group = page.OfGroup(roster, now)
+		case u.Canary != nil && u.Canary.Namespace == roster.Namespace && slices.ContainsFunc(roster.Members, isOpened):
+			u.Canary.Group = view.Escape(roster.Name)
+		}
 	}
 }
 

@@ -2,7 +2,6 @@ package page
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -10,7 +9,6 @@ import (
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/internal/analysis"
 	"serin.dev/serin/internal/cli/view"
-	"serin.dev/serin/internal/release"
 )
 
 // Checks are the comparisons and the checks of the latest release.
@@ -23,6 +21,8 @@ type Checks struct {
 type Chart struct {
 	Name    string `json:"name"`
 	Outcome Span   `json:"outcome"`
+	// Origin names the policy that the check came from, if any.
+	Origin string `json:"origin,omitempty"`
 	// Value is empty where the provider gave no number.
 	Value  string   `json:"value"`
 	Bounds string   `json:"bounds"`
@@ -64,8 +64,13 @@ var outcomes = map[flagger.CheckOutcome]Span{
 func checks(canary *flagger.Canary, now time.Time) *Checks {
 	status := &canary.Status
 	c := &Checks{Charts: comparisons(status)}
+	for i := range c.Charts {
+		c.Charts[i].Origin = originOf(canary, "comparison")
+	}
 	for _, m := range status.Measurements {
-		c.Charts = append(c.Charts, chartOf(m, status.Trail))
+		chart := chartOf(m, status.Trail)
+		chart.Origin = originOfCheck(canary, m)
+		c.Charts = append(c.Charts, chart)
 	}
 	switch a := &canary.Spec.Analysis; {
 	case len(status.Measurements) > 0:
@@ -76,21 +81,7 @@ func checks(canary *flagger.Canary, now time.Time) *Checks {
 	default:
 		c.Summary = spans(view.Normal.Text("nothing has been measured yet"))
 	}
-	c.Summary = append(c.Summary, failure(canary)...)
 	return c
-}
-
-// failure explains the latest release, if that was rolled back.
-func failure(canary *flagger.Canary) []Span {
-	status := &canary.Status
-	if status.Failure == nil || view.UnderWay(status) != nil || len(status.History) == 0 || status.History[0].Number != status.Failure.Release {
-		return nil
-	}
-	var line view.Line
-	for _, fact := range release.Explain(status.Failure, canary.Namespace) {
-		line = slices.Concat(line, view.Faint.Textf(" · %s: ", fact.Name), view.Normal.Text(fact.Text))
-	}
-	return spans(line)
 }
 
 func chartOf(m flagger.Measurement, trail []flagger.TrailPoint) Chart {

@@ -2,6 +2,7 @@ package page
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
@@ -11,13 +12,16 @@ import (
 
 // Past is a release in the history. One under way is there once it has obeyed an order.
 type Past struct {
+	// Number is 0 for a revision that has no release.
 	Number  int64  `json:"number"`
 	Name    string `json:"name"`
 	Outcome Span   `json:"outcome"`
 	When    string `json:"when"`
 	// Remarks say why it was not promoted, and which orders it obeyed.
 	Remarks []string `json:"remarks,omitempty"`
-	Pair    *Pair    `json:"pair,omitempty"`
+	// Overridden releases were exempted from the policies.
+	Overridden bool  `json:"overridden,omitempty"`
+	Pair       *Pair `json:"pair,omitempty"`
 	// Undo returns to this release's revision.
 	Undo *Offer `json:"undo,omitempty"`
 }
@@ -35,7 +39,13 @@ func history(canary *flagger.Canary, now time.Time) []Past {
 	if r := view.UnderWay(&canary.Status); r != nil && len(r.Commands) > 0 {
 		pasts = append(pasts, Past{
 			Number: r.Number, Name: nameOf(&r.Candidate), Outcome: span(view.Busy, "UnderWay"),
-			Remarks: commands(r.Commands, now), Pair: latestPair(&canary.Status),
+			Remarks: commands(r.Commands, r.Override, now), Overridden: r.Override != nil, Pair: latestPair(&canary.Status),
+		})
+	}
+	if status := &canary.Status; status.Pending != nil && status.Clearance != nil && len(status.Clearance.Commands) > 0 {
+		pasts = append(pasts, Past{
+			Name: nameOf(status.Pending), Outcome: span(view.Warning, "Pending"),
+			Remarks: commands(status.Clearance.Commands, status.Clearance.Override, now), Overridden: status.Clearance.Override != nil,
 		})
 	}
 	for _, record := range canary.Status.History {
@@ -44,10 +54,11 @@ func history(canary *flagger.Canary, now time.Time) []Past {
 			Outcome: span(view.OutcomeTone(record.Outcome), string(record.Outcome)),
 			When:    fmt.Sprintf("%s ago, took %s", view.Elapsed(record.EndedAt.Time, now), view.Elapsed(record.StartedAt.Time, record.EndedAt.Time)),
 		}
+		past.Overridden = record.Override != nil
 		if record.Outcome != flagger.OutcomePromoted && record.Message != "" {
 			past.Remarks = append(past.Remarks, view.Escape(record.Message))
 		}
-		past.Remarks = append(past.Remarks, commands(record.Commands, now)...)
+		past.Remarks = append(past.Remarks, commands(record.Commands, record.Override, now)...)
 		for _, e := range earlier {
 			if e.Release == record.Number {
 				past.Undo = undoTo(canary, e.Revision.ID)
@@ -58,7 +69,11 @@ func history(canary *flagger.Canary, now time.Time) []Past {
 	return pasts
 }
 
-func commands(records []flagger.CommandRecord, now time.Time) []string {
+// commands include the override even if later commands have pushed it off the record.
+func commands(records []flagger.CommandRecord, override *flagger.CommandRecord, now time.Time) []string {
+	if override != nil && !slices.ContainsFunc(records, func(r flagger.CommandRecord) bool { return r.Action == override.Action }) {
+		records = append([]flagger.CommandRecord{*override}, records...)
+	}
 	var texts []string
 	for _, line := range view.Commands(records, now) {
 		texts = append(texts, plain(line))

@@ -11,7 +11,7 @@ import (
 	"serin.dev/serin/internal/cli/view"
 )
 
-// Offer is a button, with the order that it gives.
+// Offer is a button, with the orders that it gives: one for each Canary.
 type Offer struct {
 	ID     string `json:"id"`
 	Label  string `json:"label"`
@@ -19,9 +19,9 @@ type Offer struct {
 	// Subject tells the viewer what the order is bound to.
 	Subject string `json:"subject"`
 	// Drastic orders end a release or its analysis. Awaited is the one that the release waits for.
-	Drastic bool  `json:"drastic,omitempty"`
-	Awaited bool  `json:"awaited,omitempty"`
-	Order   Order `json:"order"`
+	Drastic bool    `json:"drastic,omitempty"`
+	Awaited bool    `json:"awaited,omitempty"`
+	Orders  []Order `json:"orders"`
 }
 
 // Order comes back from the browser as it went there, so it is bound to what the viewer saw.
@@ -52,7 +52,7 @@ func undoTo(canary *flagger.Canary, revision string) *Offer {
 
 func offerOf(canary *flagger.Canary, spec serin.CanaryCommandSpec) Offer {
 	status := &canary.Status
-	offer := Offer{ID: string(spec.Action), Subject: subjectOf(status, spec), Order: Order{canary.Namespace, canary.UID, spec}}
+	offer := Offer{ID: string(spec.Action), Subject: subjectOf(status, spec), Orders: []Order{{canary.Namespace, canary.UID, spec}}}
 	switch spec.Action {
 	case serin.ActionPromote:
 		offer.Label, offer.Effect = "Promote", "Ends the current step now, and goes on to the next."

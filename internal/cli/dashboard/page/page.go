@@ -14,12 +14,17 @@ import (
 type Canary struct {
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
-	// About names the target and the provider.
-	About    string `json:"about"`
+	// About names the target, the mode and the provider.
+	About string `json:"about"`
+	// Group names the CanaryGroup that it is a member of.
+	Group    string `json:"group,omitempty"`
 	Labels   []Span `json:"labels"`
 	Sentence Span   `json:"sentence"`
 	// Gate is the closed one, if any.
 	Gate        []Span       `json:"gate,omitempty"`
+	Hold        *Hold        `json:"hold,omitempty"`
+	Failure     *Failure     `json:"failure,omitempty"`
+	Policies    []Policy     `json:"policies,omitempty"`
 	Concerns    []Concern    `json:"concerns,omitempty"`
 	Offers      []Offer      `json:"offers,omitempty"`
 	Split       *Split       `json:"split,omitempty"`
@@ -38,7 +43,7 @@ type Concern struct {
 	Tone   Tone   `json:"tone"`
 }
 
-// Of returns a Canary's page as it is at a moment.
+// Of returns a Canary's page as it is at a moment. The Canary must have the spec in force.
 func Of(canary *flagger.Canary, pods view.Sides, now time.Time) *Canary {
 	status := &canary.Status
 	page := &Canary{
@@ -47,8 +52,11 @@ func Of(canary *flagger.Canary, pods view.Sides, now time.Time) *Canary {
 		About:       about(&canary.Spec),
 		Labels:      RowOf(canary).Labels,
 		Sentence:    span(view.Phase(canary)[0].Tone, view.Sentence(status)),
+		Hold:        holdOf(canary, now),
+		Failure:     failure(canary),
+		Policies:    policies(status),
 		Offers:      offers(canary),
-		Split:       split(status, pods, now),
+		Split:       split(canary, pods, now),
 		Timeline:    timeline(canary, now),
 		Checks:      checks(canary, now),
 		Datacenters: datacenters(status),
@@ -62,7 +70,7 @@ func Of(canary *flagger.Canary, pods view.Sides, now time.Time) *Canary {
 	if awaited != nil {
 		page.Sentence.Tone = tones[view.Warning]
 	}
-	for _, concern := range view.Concerns(canary) {
+	for _, concern := range concerns(canary) {
 		if slices.Contains(awaited, concern) {
 			continue // it names a command, which here is a button
 		}
@@ -78,8 +86,17 @@ func OfUnreadable(row Row) *Canary {
 
 func about(spec *flagger.CanarySpec) string {
 	text := spec.TargetRef.Kind + " " + spec.TargetRef.Name
+	switch {
+	case spec.TargetsKnative():
+	case spec.Partitioned():
+		text += ", released by partition"
+	case spec.InPlace():
+		text += ", released in place"
+	default:
+		text += ", released into a copy"
+	}
 	if spec.Provider != "" {
 		text += ", routed by " + spec.Provider
 	}
-	return view.Escape(text)
+	return view.Escape(text + ".")
 }

@@ -21,7 +21,7 @@ func canary(t *testing.T, analysis, status string) *flagger.Canary {
 	if err := yaml.UnmarshalStrict(fmt.Appendf(nil, "{spec: {analysis: {%s}}, status: {%s}}", analysis, status), &c); err != nil {
 		t.Fatal(err)
 	}
-	return &c
+	return c.InForce()
 }
 
 func pageOf(t *testing.T, analysis, status string) *page.Canary {
@@ -29,20 +29,22 @@ func pageOf(t *testing.T, analysis, status string) *page.Canary {
 	return page.Of(canary(t, analysis, status), view.Sides{}, noon)
 }
 
-func TestEachCanaryIsInTheGroupThatSaysWhoMustAct(t *testing.T) {
-	for status, want := range map[string]page.Group{
+func TestEachCanaryIsInTheSectionThatSaysWhoMustAct(t *testing.T) {
+	for status, want := range map[string]page.Section{
 		"phase: Succeeded": page.AtRest,
 		`phase: Succeeded, conditions: [{type: Accepted, status: "True", message: a warning}]`:  page.AtRest,
 		`phase: Succeeded, conditions: [{type: Accepted, status: "False", message: a refusal}]`: page.NeedsPerson,
-		"phase: Initializing":                           page.UnderWay,
-		"phase: Waiting, pending: {id: b}":              page.UnderWay,
-		"phase: Waiting, gate: {kind: confirm-rollout}": page.NeedsPerson,
-		"phase: Progressing, release: {}":               page.UnderWay,
-		"phase: Progressing, release: {paused: true}":   page.NeedsPerson,
-		"phase: Promoting, wait: {overdue: true}":       page.NeedsPerson,
-		"phase: Failed":                                 page.RolledBack,
+		"phase: Initializing":                            page.UnderWay,
+		"phase: Waiting, pending: {id: b}":               page.UnderWay,
+		"phase: Waiting, gate: {kind: confirm-rollout}":  page.NeedsPerson,
+		"phase: Progressing, release: {}":                page.UnderWay,
+		"phase: Progressing, release: {paused: true}":    page.NeedsPerson,
+		"phase: Promoting, wait: {overdue: true}":        page.NeedsPerson,
+		"phase: Waiting, hold: {reason: Frozen}":         page.UnderWay,
+		"phase: Waiting, hold: {reason: PolicyUnusable}": page.NeedsPerson,
+		"phase: Failed": page.RolledBack,
 	} {
-		if got := page.RowOf(canary(t, "", status)).Group; got != want {
+		if got := page.RowOf(canary(t, "", status)).Section; got != want {
 			t.Errorf("%s: got %s, want %s", status, got, want)
 		}
 	}
@@ -125,9 +127,9 @@ func TestARoundWithoutANumberIsAGapAndNeverZero(t *testing.T) {
 func TestARollbackIsExplainedUntilTheNextRelease(t *testing.T) {
 	const failure = `failure: {release: 7, requests: {total: 900, bad: 40, worst: [{endpoint: /checkout, code: "503", requests: 40}]}}`
 	for latest, explained := range map[int]bool{7: true, 8: false} {
-		summary := fmt.Sprint(pageOf(t, "", fmt.Sprintf("%s, history: [{number: %d}]", failure, latest)).Checks.Summary)
+		summary := fmt.Sprint(pageOf(t, "", fmt.Sprintf("%s, history: [{number: %d, outcome: RolledBack}]", failure, latest)).Failure)
 		if strings.Contains(summary, "503 at /checkout (40)") != explained {
-			t.Errorf("after release %d the checks say %s", latest, summary)
+			t.Errorf("after release %d the page says %s", latest, summary)
 		}
 	}
 }
@@ -139,7 +141,7 @@ func TestTheHistoryOffersAnUndoOnlyToWhatWasStable(t *testing.T) {
 		{number: 2, revision: {id: c}, stable: b, outcome: RolledBack},
 		{number: 1, revision: {id: b, images: ["web:2"]}, stable: a, outcome: Promoted}]`).History {
 		if past.Undo != nil {
-			offered = append(offered, fmt.Sprint(past.Number, " from ", past.Undo.Order.Revision, " to ", past.Undo.Order.To))
+			offered = append(offered, fmt.Sprint(past.Number, " from ", past.Undo.Orders[0].Revision, " to ", past.Undo.Orders[0].To))
 		}
 	}
 	if got := strings.Join(offered, ", "); got != "1 from d to b" {

@@ -9,26 +9,29 @@ import (
 	"serin.dev/serin/internal/cli/view"
 )
 
-// Group is a part of the list.
-type Group string
+// Section is a part of the list.
+type Section string
 
-// The groups, in the order of the list.
+// The sections, in the order of the list.
 const (
-	NeedsPerson Group = "person"
-	UnderWay    Group = "releasing"
-	RolledBack  Group = "rejected"
-	AtRest      Group = "resting"
+	NeedsPerson Section = "person"
+	UnderWay    Section = "releasing"
+	RolledBack  Section = "rejected"
+	Groups      Section = "groups"
+	AtRest      Section = "resting"
 )
 
-// Row is a Canary in the list. Nothing in it depends on the time, so it is sent once for each change.
+// Row is a Canary or a group in the list. Nothing in it depends on the time, so it is sent once for each change.
 type Row struct {
-	Namespace string `json:"namespace"`
-	Name      string `json:"name"`
-	Group     Group  `json:"group"`
+	// Key is its place in the page's address.
+	Key       string  `json:"key"`
+	Namespace string  `json:"namespace"`
+	Name      string  `json:"name"`
+	Section   Section `json:"section"`
 	// Labels are the phase and the concerns. Where there is room for one, the last is shown.
 	Labels   []Span `json:"labels"`
 	Sentence string `json:"sentence"`
-	// Stable and Candidate name revisions. There may be no candidate.
+	// Stable and Candidate name revisions. There may be no candidate. A group has its members in Stable.
 	Stable    string `json:"stable"`
 	Candidate string `json:"candidate,omitempty"`
 	// Weight is set while a release is under way.
@@ -40,11 +43,14 @@ type Row struct {
 func RowOf(canary *flagger.Canary) Row {
 	status := &canary.Status
 	row := Row{
-		Namespace: canary.Namespace, Name: canary.Name, Group: groupOf(canary),
+		Key: canary.Namespace + "/" + canary.Name, Namespace: canary.Namespace, Name: canary.Name, Section: sectionOf(canary),
 		Labels: labels(view.Phase(canary)), Sentence: view.Escape(view.Sentence(status)),
 		Stable: nameOf(status.Stable), Changed: status.LastTransitionTime,
 	}
-	for _, concern := range view.Concerns(canary) {
+	if status.Hold != nil {
+		row.Labels = append(row.Labels, holdLabel(status.Hold))
+	}
+	for _, concern := range concerns(canary) {
 		row.Labels = append(row.Labels, span(concern.Tone, concern.Name))
 	}
 	if r := view.UnderWay(status); r != nil {
@@ -58,17 +64,17 @@ func RowOf(canary *flagger.Canary) Row {
 // UnreadableRow is the row of a Canary that cannot be decoded.
 func UnreadableRow(namespace, name string, cause error) Row {
 	return Row{
-		Namespace: namespace, Name: name, Group: NeedsPerson,
+		Key: namespace + "/" + name, Namespace: namespace, Name: name, Section: NeedsPerson,
 		Labels: []Span{span(view.Bad, "Unreadable")}, Sentence: view.Escape("This Canary cannot be read: " + cause.Error()),
 	}
 }
 
-// groupOf does not put a Canary in NeedsPerson for a warning, since a warning can stay for months.
-func groupOf(canary *flagger.Canary) Group {
+// sectionOf does not put a Canary in NeedsPerson for a warning, since a warning can stay for months.
+func sectionOf(canary *flagger.Canary) Section {
 	status := &canary.Status
 	broken := slices.ContainsFunc(view.Concerns(canary), func(c view.Concern) bool { return c.Tone == view.Bad })
 	switch {
-	case broken, view.NeedsAction(canary) != nil:
+	case broken, status.Hold != nil && holdLabel(status.Hold).Tone == tones[view.Bad], view.NeedsAction(canary) != nil:
 		return NeedsPerson
 	case status.Phase == flagger.PhaseFailed:
 		return RolledBack
@@ -77,4 +83,10 @@ func groupOf(canary *flagger.Canary) Group {
 	default:
 		return UnderWay
 	}
+}
+
+// concerns leave the hold out, which has a label and a place of its own.
+func concerns(canary *flagger.Canary) []view.Concern {
+	hold := canary.Status.Hold
+	return slices.DeleteFunc(view.Concerns(canary), func(c view.Concern) bool { return hold != nil && c.Name == string(hold.Reason) })
 }

@@ -1,6 +1,9 @@
 package page
 
 import (
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
@@ -25,18 +28,22 @@ type Side struct {
 	Name   string   `json:"name"`
 	Images []string `json:"images,omitempty"`
 	ID     string   `json:"id"`
-	Remark string   `json:"remark"`
+	// Runs names the workload, or the pods of a StatefulSet.
+	Runs   string `json:"runs"`
+	Remark string `json:"remark"`
 	// Pods is nil if the viewer may not read the workload.
 	Pods *view.Pods `json:"pods,omitempty"`
 }
 
-func split(status *flagger.CanaryStatus, pods view.Sides, now time.Time) *Split {
+func split(canary *flagger.Canary, pods view.Sides, now time.Time) *Split {
+	status := &canary.Status
 	traffic := flagger.Traffic{Weight: status.CanaryWeight}
 	if status.Route != nil {
 		traffic = status.Route.Traffic
 	}
 	s := &Split{Primary: primarySide(status), Canary: canarySide(status, now), Copied: traffic.Mirror}
 	s.Primary.Share, s.Canary.Share = 100-traffic.Weight, traffic.Weight
+	s.Primary.Runs, s.Canary.Runs = workloads(canary)
 
 	switch route := status.Route; {
 	case route != nil && route.HandedBack, route == nil && (status.Phase == "" || status.Phase == flagger.PhaseInitializing):
@@ -47,8 +54,45 @@ func split(status *flagger.CanaryStatus, pods view.Sides, now time.Time) *Split 
 	default:
 		s.Words = "the canary gets " + release.Describe(traffic)
 	}
-	s.Primary.Pods, s.Canary.Pods = pods.Primary, pods.Canary
+	// The counts of a StatefulSet are of both sides together.
+	if status.Partition == nil {
+		s.Primary.Pods, s.Canary.Pods = pods.Primary, pods.Canary
+	}
 	return s
+}
+
+// workloads says what each side runs in, which differs with the mode.
+func workloads(canary *flagger.Canary) (primary, candidate string) {
+	spec := &canary.Spec
+	named := func(name string) string { return view.Escape(spec.TargetRef.Kind + " " + name) }
+	switch partition := canary.Status.Partition; {
+	case spec.TargetsKnative():
+		return "", ""
+	case partition != nil:
+		return podNames(spec.TargetRef.Name, partition.StableOrdinals), podNames(spec.TargetRef.Name, partition.Ordinals)
+	case spec.Partitioned(), spec.InPlace() && canary.Status.Release == nil:
+		return named(spec.PrimaryName()), ""
+	default:
+		return named(spec.PrimaryName()), named(spec.CanaryName())
+	}
+}
+
+func podNames(set string, ordinals []int32) string {
+	const mostNamed = 4
+	var names []string
+	for _, ordinal := range slices.Sorted(slices.Values(ordinals)) {
+		names = append(names, view.Escape(fmt.Sprint(set, "-", ordinal)))
+	}
+	switch count := len(names); {
+	case count == 0:
+		return "no pods"
+	case count == 1:
+		return "Pod " + names[0]
+	case count > mostNamed:
+		return fmt.Sprintf("%d pods, from %s to %s", count, names[0], names[count-1])
+	default:
+		return "Pods " + strings.Join(names, ", ")
+	}
 }
 
 func primarySide(status *flagger.CanaryStatus) Side {

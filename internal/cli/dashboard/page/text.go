@@ -1,6 +1,7 @@
 package page
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -39,6 +40,19 @@ func labels(line view.Line) []Span {
 
 func plain(line view.Line) string {
 	return strings.TrimSuffix(view.Terminal{}.Render(line), "\n")
+}
+
+var (
+	identifier = regexp.MustCompile(`^([A-Z][a-z]+)+$`)
+	wordStart  = regexp.MustCompile(`\B[A-Z]`)
+)
+
+// words spells an identifier such as RolledBack out, and leaves any other text as it is.
+func words(name string) string {
+	if !identifier.MatchString(name) {
+		return name
+	}
+	return wordStart.ReplaceAllStringFunc(name, func(letter string) string { return " " + strings.ToLower(letter) })
 }
 
 // nameOf names a revision by its images. Two revisions can have the same name.

@@ -12,13 +12,14 @@ export function checksCard({ summary, charts }) {
 
 /** @param {Chart} chart */
 function figure(chart) {
-  const { name, outcome, value, bounds, remark, series } = chart;
+  const { name, outcome, origin, value, bounds, remark, series } = chart;
   return html('figure', { class: 'chart', 'data-key': name },
     html('figcaption', {}, html('h3', {}, name), pills(outcome)),
     html('p', {},
       value && html('span', { class: 'value' }, value),
       ...(series.length > 1 ? series.map(({ side }) => html('span', { class: `key ${side}` }, side)) : []),
       html('span', { class: 'faint' }, bounds)),
+    origin && html('p', { class: 'faint' }, origin),
     remark && html('p', {}, remark),
     plot(chart));
 }

@@ -11,12 +11,13 @@ import { card, offerButton, pills } from './parts.js';
  */
 export function historyCard(history, compared, live) {
   if (history.length === 0) return card('History', ['no release has ended yet']);
-  return card('History', [], html('ol', { class: 'history' }, ...history.map(({ number, name, outcome, when, remarks = [], pair, undo }) =>
-    html('li', { 'data-key': number },
+  return card('History', [], html('ol', { class: 'history' }, ...history.map(({ number, name, outcome, when, remarks = [], overridden, pair, undo }) =>
+    html('li', { 'data-key': number || `${outcome.text} ${name}` },
       html('div', { class: 'headline' },
-        html('span', { class: 'faint' }, `#${number}`),
+        number > 0 && html('span', { class: 'faint' }, `#${number}`),
         html('b', {}, name),
         pills(outcome),
+        overridden && pills({ text: 'Policies overridden', tone: 'warning' }),
         html('span', { class: 'faint' }, when),
         html('span', { class: 'buttons' },
           undo && offerButton(undo, 'quiet', live),

@@ -1,6 +1,6 @@
 // The list of all Canaries. Each row keeps its element, so an update costs only what changed.
 
-/** @import { Group, Row } from './types.js' */
+/** @import { Row, Section } from './types.js' */
 import { arrange, byId, html, patch } from './dom.js';
 import { meter, pills } from './parts.js';
 
@@ -9,12 +9,12 @@ import { meter, pills } from './parts.js';
 const list = byId('list', HTMLElement);
 const search = byId('search', HTMLInputElement);
 
-/** @type {[Group, string][]} */
-const titles = [['person', 'Needs a person'], ['releasing', 'Under way'], ['rejected', 'Rolled back'], ['resting', 'At rest']];
-const sections = titles.map(([group, title]) => {
+/** @type {[Section, string][]} */
+const titles = [['person', 'Needs a person'], ['releasing', 'Under way'], ['rejected', 'Rolled back'], ['groups', 'Groups'], ['resting', 'At rest']];
+const sections = titles.map(([name, title]) => {
   const count = html('span');
   const items = html('ul');
-  return { group, count, items, element: html('section', { class: group }, html('h2', {}, title, count), items) };
+  return { name, count, items, element: html('section', { class: name }, html('h2', {}, title, count), items) };
 });
 
 /** @type {Map<string, Entry>} */
@@ -32,13 +32,26 @@ setInterval(() => {
 
 /**
  * @param {Row[]} rows
- * @param {boolean} complete Whether other rows are gone.
+ * @param {boolean} complete Whether other Canaries are gone.
  */
 export function updateList(rows, complete) {
+  replace(rows, (row) => complete && row.section !== 'groups');
+}
+
+/** @param {Row[]} rows All the groups. */
+export function updateGroups(rows) {
+  replace(rows, (row) => row.section === 'groups');
+}
+
+/**
+ * @param {Row[]} rows
+ * @param {(row: Row) => boolean} outdated Picks the rows that go unless they are among the new ones.
+ */
+function replace(rows, outdated) {
   const before = entries;
-  if (complete) entries = new Map();
+  entries = new Map([...before].filter(([, { row }]) => !outdated(row)));
   for (const row of rows) {
-    const key = `${row.namespace}/${row.name}`;
+    const { key } = row;
     const link = before.get(key)?.link ?? html('a', { class: 'row', href: `#/${key}`, tabindex: -1, 'aria-current': key === opened && 'page' });
     const item = before.get(key)?.item ?? html('li', {}, link);
     patch(link, cells(row));
@@ -75,8 +88,8 @@ function layOut() {
     .sort((a, b) => (a.key < b.key ? -1 : 1));
 
   shown = [];
-  const filled = sections.filter(({ group, count, items }) => {
-    const members = matches.filter((entry) => entry.row.group === group);
+  const filled = sections.filter(({ name, count, items }) => {
+    const members = matches.filter((entry) => entry.row.section === name);
     shown.push(...members);
     patch(count, [new Text(members.length.toLocaleString('en'))]);
     arrange(items, members.map((entry) => entry.item));
@@ -86,7 +99,7 @@ function layOut() {
   arrange(list, filled.length > 0 ? filled.map((section) => section.element) : [html('p', { class: 'faint' }, nothing)]);
   moveTabStop();
 
-  // A row that moves to another group would lose the focus.
+  // A row that moves to another section would lose the focus.
   if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus({ preventScroll: true });
 }
 

@@ -1,15 +1,15 @@
 // Follows the address, and hands the server's updates to the views.
 
 /** @import { Update } from './types.js' */
-import { setLive, showCanary, showNoCanary } from './canary.js';
 import { showConnection, showInterruption } from './connection.js';
 import { byId } from './dom.js';
 import { listenToKeys } from './keys.js';
-import { markOpened, updateList } from './list.js';
+import { markOpened, updateGroups, updateList } from './list.js';
+import { setLive, showCanary, showGroup, showNothing } from './pane.js';
 import { follow, takeToken } from './server.js';
 import { offerThemes } from './theme.js';
 
-/** The open Canary, as namespace/name. */
+/** The open Canary, as namespace/name, or the open group, as namespace/group/name. */
 let opened = '';
 /** The version of the list that the page has. It is 0 after a break, since the next server may be another. */
 let version = 0;
@@ -27,7 +27,7 @@ function navigate() {
   opened = location.hash.replace(/^#\/?/, '');
   document.body.classList.toggle('opened', opened !== '');
   markOpened(opened);
-  showNoCanary('');
+  showNothing('');
   if (opened) byId('canary', HTMLElement).focus();
   else if (left && document.activeElement?.id !== 'search') document.querySelector(`.row[href="#/${CSS.escape(left)}"]`)?.closest('a')?.focus();
   connect();
@@ -55,7 +55,9 @@ function receive(update) {
   setLive(!update.lost);
   if (!update.loaded) return;
   if (update.rows || update.complete) updateList(update.rows ?? [], update.complete);
+  if (update.groups) updateGroups(update.groups);
   if (update.canary) showCanary(update.canary);
-  else if (opened) showNoCanary(`There is no Canary ${opened}.`);
+  else if (update.group) showGroup(update.group);
+  else if (opened) showNothing(`There is no ${opened.split('/').length > 2 ? `group ${opened.replace('/group/', '/')}` : `Canary ${opened}`}.`);
   document.title = [opened, 'Serin'].filter(Boolean).join(' · ');
 }

@@ -1,7 +1,7 @@
 // Small pieces that several views use.
 
 /** @import { Child } from './dom.js' */
-/** @import { Offer, Span } from './types.js' */
+/** @import { Canary, Group, Offer, Span } from './types.js' */
 import { html } from './dom.js';
 
 /** @param {Span[]} [line] */
@@ -38,4 +38,24 @@ export function card(title, summary, ...body) {
  */
 export function offerButton(offer, look, live) {
   return html('button', { type: 'button', class: look, 'data-key': offer.id, 'data-offer': offer.id, disabled: !live, title: offer.effect }, offer.label);
+}
+
+/**
+ * @param {Canary | Group} shown
+ * @param {boolean} live
+ * @param {Child} [remark]
+ */
+export function heading({ namespace, name, labels, about, offers = [] }, live, remark) {
+  return html('header', { class: 'title' },
+    html('div', {},
+      html('h1', {}, html('span', { class: 'faint' }, `${namespace} / `), name),
+      pills(...labels),
+      html('p', { class: 'faint' }, about, remark)),
+    html('div', { class: 'buttons', role: 'group', 'aria-label': 'Commands' },
+      ...offers.map((offer) => offerButton(offer, offer.awaited ? 'lead' : offer.drastic ? 'bad' : '', live))));
+}
+
+/** @param {[string, Child][]} pairs Each a name and what is said of it. */
+export function facts(pairs) {
+  return html('dl', { class: 'facts' }, ...pairs.flatMap(([name, value]) => [html('dt', {}, name), html('dd', {}, value)]));
 }

@@ -82,12 +82,12 @@ export async function fetchChanges(canary, { from, to }) {
 }
 
 /**
- * Gives an order, and returns the controller's words if it obeys.
+ * Gives a button's orders, and returns the controller's words if it obeys.
  * @param {Offer} offer
  * @param {string} reason
  */
-export async function sendOrder({ order }, reason) {
-  return (await request('orders', { method: 'POST', body: JSON.stringify({ ...order, reason }) })).text();
+export async function sendOrder({ orders }, reason) {
+  return (await request('orders', { method: 'POST', body: JSON.stringify(orders.map((order) => ({ ...order, reason }))) })).text();
 }
 
 /** @param {unknown} error */

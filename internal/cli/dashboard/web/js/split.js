@@ -48,12 +48,13 @@ function ribbon(look, from, middle, height) {
  * @param {string} which
  * @param {Side} side
  */
-function side(which, { share, role, name, images = [], id, remark, pods }) {
+function side(which, { share, role, name, images = [], id, runs, remark, pods }) {
   return html('div', { id: `${which}-side`, class: 'side' },
     html('span', { class: 'percent' }, `${share}%`),
     html('div', {},
       html('p', { class: 'faint' }, role),
       html('p', {}, html('b', { title: images.join('\n') }, name), ' ', html('span', { class: 'faint' }, id)),
+      html('p', { class: 'faint' }, runs),
       html('p', { class: 'faint pods' }, ...(pods ? podsOf(pods) : []), pods && remark && ', ', remark)));
 }
 

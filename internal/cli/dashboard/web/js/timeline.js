@@ -7,8 +7,13 @@ import { card, spans } from './parts.js';
 const marks = { passed: '✓ ', stopped: '✗ ', skipped: '', current: '', ahead: '' };
 
 /** @param {Timeline} timeline */
-export function timelineCard({ summary, stages }) {
-  return card('Steps', spans(summary), html('ol', { class: 'steps' }, ...stages.map(column)));
+export function timelineCard(timeline) {
+  return card('Steps', spans(timeline.summary), stairs(timeline));
+}
+
+/** @param {Timeline} timeline */
+export function stairs({ stages }) {
+  return html('ol', { class: 'steps' }, ...stages.map(column));
 }
 
 /** @param {Stage} stage */

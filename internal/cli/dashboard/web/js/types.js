@@ -2,7 +2,7 @@
 
 /** @typedef {'normal' | 'strong' | 'faint' | 'good' | 'busy' | 'warning' | 'bad'} Tone */
 /** @typedef {{text: string, tone: Tone}} Span */
-/** @typedef {'person' | 'releasing' | 'rejected' | 'resting'} Group */
+/** @typedef {'person' | 'releasing' | 'rejected' | 'groups' | 'resting'} Section */
 
 /**
  * @typedef {object} Update
@@ -12,14 +12,17 @@
  * @property {{since: string, cause: string}} [lost]
  * @property {boolean} complete The rows are all there are, not only those that changed.
  * @property {Row[]} [rows]
+ * @property {Row[]} [groups]
  * @property {Canary} [canary]
+ * @property {Group} [group]
  */
 
 /**
  * @typedef {object} Row
+ * @property {string} key
  * @property {string} namespace
  * @property {string} name
- * @property {Group} group
+ * @property {Section} section
  * @property {Span[]} labels
  * @property {string} sentence
  * @property {string} stable
@@ -33,10 +36,14 @@
  * @property {string} namespace
  * @property {string} name
  * @property {string} about
+ * @property {string} [group]
  * @property {Span[]} labels
  * @property {Span} sentence
  * @property {Span[]} [gate]
  * @property {{name: string, detail: string, tone: Tone}[]} [concerns]
+ * @property {Hold} [hold]
+ * @property {Failure} [failure]
+ * @property {Policy[]} [policies]
  * @property {Offer[]} [offers]
  * @property {Split} [split]
  * @property {Timeline} [timeline]
@@ -46,6 +53,13 @@
  * @property {Past[]} [history]
  */
 
+/** @typedef {{label: Span, why: string, until?: string, left?: string, advice?: string}} Hold */
+/** @typedef {{summary: string, message: string, member?: string, facts?: {name: string, text: string, code?: boolean}[]}} Failure */
+/** @typedef {{name: string, requires?: string[], defaults?: string[]}} Policy */
+
+/** @typedef {{namespace: string, name: string, about: string, labels: Span[], sentence: Span, offers?: Offer[], members: Member[]}} Group */
+/** @typedef {Row & {after?: string, hold?: Hold, timeline?: Timeline}} Member */
+
 /**
  * @typedef {object} Offer
  * @property {string} id
@@ -54,11 +68,11 @@
  * @property {string} subject
  * @property {boolean} [drastic]
  * @property {boolean} [awaited]
- * @property {object} order Goes back to the server as it came.
+ * @property {object[]} orders They go back to the server as they came.
  */
 
 /** @typedef {{words: string, primary: Side, canary: Side, copied: number}} Split */
-/** @typedef {{share: number, role: string, name: string, images?: string[], id: string, remark: string, pods?: Pods}} Side */
+/** @typedef {{share: number, role: string, name: string, images?: string[], id: string, runs: string, remark: string, pods?: Pods}} Side */
 /** @typedef {{ready: number, wanted: number}} Pods */
 
 /** @typedef {{summary?: Span[], stages: Stage[]}} Timeline */
@@ -78,6 +92,7 @@
  * @typedef {object} Chart
  * @property {string} name
  * @property {Span} outcome
+ * @property {string} [origin]
  * @property {string} value
  * @property {string} bounds
  * @property {string} remark
@@ -101,6 +116,7 @@
  * @property {Span} outcome
  * @property {string} when
  * @property {string[]} [remarks]
+ * @property {boolean} [overridden]
  * @property {Pair} [pair]
  * @property {Offer} [undo]
  */

@@ -1,0 +1,83 @@
+package dashboard
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	flagger "serin.dev/serin/api/flagger/v1beta1"
+	serin "serin.dev/serin/api/serin/v1alpha1"
+	"serin.dev/serin/internal/cli/dashboard/page"
+	"serin.dev/serin/internal/cli/kube"
+)
+
+const (
+	// Groups are few and have no status, so they are listed and not watched.
+	listGroupsEvery = 3 * time.Second
+	// retryGroupsAfter keeps a refusal from filling the audit log.
+	retryGroupsAfter = time.Minute
+)
+
+// followGroups keeps d.groups current until ctx ends. A missing right or CRD is no outage.
+func (d *Dashboard) followGroups(ctx context.Context, client kube.Client) {
+	for {
+		pause := listGroupsEvery
+		switch groups, err := listGroups(ctx, client); {
+		case err == nil:
+			d.groups.Store(groups)
+		case apierrors.IsForbidden(err), apierrors.IsNotFound(err):
+			d.groups.Store(nil)
+			pause = retryGroupsAfter
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+	}
+}
+
+func listGroups(ctx context.Context, client kube.Client) (*serin.CanaryGroupList, error) {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	list, err := client.Resource(serin.GroupVersion.WithKind("CanaryGroup")).List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, err
+	}
+	var groups serin.CanaryGroupList
+	return &groups, runtime.DefaultUnstructuredConverter.FromUnstructured(list.UnstructuredContent(), &groups)
+}
+
+// rosters are the groups, by their keys. Where CanaryGroups cannot be read, the members' own statuses stand in.
+func (d *Dashboard) rosters() []page.Roster {
+	byKey := map[string]page.Roster{}
+	declared := d.groups.Load()
+	if declared != nil {
+		for _, group := range declared.Items {
+			roster := page.Roster{Namespace: group.Namespace, Name: group.Name, Members: group.Spec.Members, Canaries: map[string]*flagger.Canary{}}
+			for _, member := range roster.Members {
+				e, _ := d.catalog.get(group.Namespace + "/" + member.Name)
+				roster.Canaries[member.Name] = e.canary
+			}
+			byKey[roster.Key()] = roster
+		}
+	}
+	for _, canary := range d.catalog.grouped() {
+		if declared != nil {
+			continue
+		}
+		roster := page.Roster{Namespace: canary.Namespace, Name: page.GroupOf(&canary.Status), Canaries: map[string]*flagger.Canary{}, Inferred: true}
+		if begun, found := byKey[roster.Key()]; found {
+			roster = begun
+		}
+		roster.Members, roster.Canaries[canary.Name] = append(roster.Members, serin.Member{Name: canary.Name}), canary
+		byKey[roster.Key()] = roster
+	}
+	return slices.SortedFunc(maps.Values(byKey), func(a, b page.Roster) int { return cmp.Compare(a.Key(), b.Key()) })
+}

@@ -1,0 +1,61 @@
+package page
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	flagger "serin.dev/serin/api/flagger/v1beta1"
+	"serin.dev/serin/internal/cli/view"
+)
+
+// Hold is a freeze, a closed window or a group that keeps a revision from going further.
+type Hold struct {
+	Label Span   `json:"label"`
+	Why   string `json:"why"`
+	// Until is nil if the hold does not end by itself. The browser tells it in the viewer's time zone.
+	Until  *metav1.Time `json:"until,omitempty"`
+	Left   string       `json:"left,omitempty"`
+	Advice string       `json:"advice,omitempty"`
+}
+
+func holdOf(canary *flagger.Canary, now time.Time) *Hold {
+	held := canary.Status.Hold
+	if held == nil {
+		return nil
+	}
+	hold := &Hold{Label: holdLabel(held), Why: view.Escape(asSentence(held.Message)), Until: held.Until}
+	if held.Until != nil {
+		hold.Left = view.Elapsed(now, held.Until.Time)
+	}
+	if heldByPolicy(&canary.Status) {
+		hold.Advice = fmt.Sprintf("Checks, abort and undo still work. If the release cannot wait: serin override %s -n %s --reason …", canary.Name, canary.Namespace)
+	}
+	return hold
+}
+
+func holdLabel(hold *flagger.Hold) Span {
+	switch hold.Reason {
+	case flagger.HoldGroup:
+		return span(view.Busy, "Waiting for its group")
+	case flagger.HoldPolicyUnusable, flagger.HoldGroupUnusable:
+		return span(view.Bad, words(string(hold.Reason)))
+	default:
+		return span(view.Warning, words(string(hold.Reason)))
+	}
+}
+
+func heldByPolicy(status *flagger.CanaryStatus) bool {
+	hold := status.Hold
+	return hold != nil && hold.Reason != flagger.HoldGroup && hold.Reason != flagger.HoldGroupUnusable
+}
+
+// asSentence makes a sentence of a clause.
+func asSentence(clause string) string {
+	letters := []rune(strings.TrimSuffix(clause, ".") + ".")
+	letters[0] = unicode.ToUpper(letters[0])
+	return string(letters)
+}
