@@ -9,6 +9,9 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
 
 	"serin.dev/serin/internal/cli"
 )
@@ -61,7 +64,14 @@ func TestOnlyItsOwnPageWithTheTokenIsAnswered(t *testing.T) {
 		}
 	}
 
-	s.open(root).sees("#alarm", "Open the whole address")
+	// A link leads to its Canary once the token is given, and an earlier run's token locks no tab out.
+	page := s.open(root + "/#/" + s.namespace + "/web")
+	page.sees("#alarm", "Open the whole address")
+	evaluate[string](page, "location.hash = '#token=%s'", token)
+	page.sees("h1", "web")
+	s.open(root+"/#token="+anotherToken).sees(".row", "web")
+	page.do(chromedp.Reload())
+	page.sees("h1", "web")
 }
 
 func TestTheViewerCanDoWhatTheirKubeconfigAllowsAndNoMore(t *testing.T) {
@@ -93,7 +103,7 @@ func TestThePageSaysWhenItIsNotLiveAndCatchesUp(t *testing.T) {
 	s.stage("old", resting)
 	free, err := cluster.FreeAddress()
 	s.must(err)
-	cut := s.relayToCluster(free.String())
+	cut := s.relay(free.String(), cluster.Config.Host, new(sync.Mutex))
 	address, stop := s.serve("-n", s.namespace, "--server", "https://"+free.String())
 	page := s.open(address)
 	page.openCanary("web")
@@ -106,7 +116,7 @@ func TestThePageSaysWhenItIsNotLiveAndCatchesUp(t *testing.T) {
 
 	s.restage("web", releasing("message: Meanwhile."))
 	s.must(admin.Delete(t.Context(), s.reference("old")))
-	s.relayToCluster(free.String())
+	s.relay(free.String(), cluster.Config.Host, new(sync.Mutex))
 	page.sees("#sentence", "Meanwhile.")
 	page.seesOnly(".row b", "web")
 	page.seesOnly("#alarm", "")
@@ -117,10 +127,49 @@ func TestThePageSaysWhenItIsNotLiveAndCatchesUp(t *testing.T) {
 	page.seesOnly("[data-offer]:enabled", "")
 }
 
-// relayToCluster is a link to the lab's API server that the story can cut.
-func (s *scene) relayToCluster(address string) (cut func()) {
+func TestAStalledTunnelIsNoticedThoughItClosesNothing(t *testing.T) {
+	s := newScene(t)
+	s.stage("web", releasing(""))
+	address, _ := s.serve("-n", s.namespace)
+	_, token, _ := strings.Cut(address, "#")
+	near, err := cluster.FreeAddress()
+	s.must(err)
+	var valve sync.Mutex
+	s.relay(near.String(), address, &valve)
+	page := s.open("http://" + near.String() + "/#" + token)
+	page.openCanary("web")
+	page.click("[data-offer=abort]")
+	page.sees("#confirm-send:enabled", "Abort")
+
+	valve.Lock()
+	flow := sync.OnceFunc(valve.Unlock)
+	defer flow()
+	stalled := time.Now()
+	page.seesOnly("#link", "Not live")
+	t.Log("noticed after", time.Since(stalled))
+	page.seesOnly(":is([data-offer], #confirm-send):enabled", "")
+
+	flow()
+	page.seesOnly("#link", "Live")
+	page.sees("#confirm-send:enabled", "Abort")
+}
+
+// valved passes nothing on while its valve is locked.
+type valved struct {
+	io.Writer
+	valve *sync.Mutex
+}
+
+func (v valved) Write(data []byte) (int, error) {
+	v.valve.Lock()
+	defer v.valve.Unlock()
+	return v.Writer.Write(data)
+}
+
+// relay is a link from an address to a URL's server, which the story can stall or cut.
+func (s *scene) relay(address, to string, valve *sync.Mutex) (cut func()) {
 	s.Helper()
-	apiServer, err := url.Parse(cluster.Config.Host)
+	server, err := url.Parse(to)
 	s.must(err)
 	listener, err := new(net.ListenConfig).Listen(s.Context(), "tcp", address)
 	s.must(err)
@@ -133,12 +182,12 @@ func (s *scene) relayToCluster(address string) (cut func()) {
 				return
 			}
 			defer func() { _ = near.Close() }()
-			far, err := new(net.Dialer).DialContext(s.Context(), "tcp", apiServer.Host)
+			far, err := new(net.Dialer).DialContext(s.Context(), "tcp", server.Host)
 			if err != nil {
 				return
 			}
 			defer func() { _ = far.Close() }()
-			relaying.Go(func() { _, _ = io.Copy(near, far) })
+			relaying.Go(func() { _, _ = io.Copy(valved{near, valve}, far) })
 			relaying.Go(func() { _, _ = io.Copy(far, near) })
 		}
 	})

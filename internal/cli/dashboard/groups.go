@@ -11,10 +11,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	flagger "serin.dev/serin/api/flagger/v1beta1"
 	serin "serin.dev/serin/api/serin/v1alpha1"
 	"serin.dev/serin/internal/cli/dashboard/page"
 	"serin.dev/serin/internal/cli/kube"
+	"serin.dev/serin/internal/cli/view"
 )
 
 const (
@@ -60,10 +60,14 @@ func (d *Dashboard) rosters() []page.Roster {
 	declared := d.groups.Load()
 	if declared != nil {
 		for _, group := range declared.Items {
-			roster := page.Roster{Namespace: group.Namespace, Name: group.Name, Members: group.Spec.Members, Canaries: map[string]*flagger.Canary{}}
-			for _, member := range roster.Members {
-				e, _ := d.catalog.get(group.Namespace + "/" + member.Name)
-				roster.Canaries[member.Name] = e.canary
+			roster := page.Roster{Group: view.Group{Namespace: group.Namespace, Name: group.Name, Problem: group.Spec.Validate().Explain()}}
+			for _, named := range group.Spec.Members {
+				e, _ := d.catalog.get(group.Namespace + "/" + named.Name)
+				member := view.Member{Member: named, Canary: e.canary}
+				if e.canary == nil {
+					member.Problem = cmp.Or(e.row.Sentence, "There is no such Canary. Create it, or correct the group's spec.members.")
+				}
+				roster.Members = append(roster.Members, member)
 			}
 			byKey[roster.Key()] = roster
 		}
@@ -72,11 +76,11 @@ func (d *Dashboard) rosters() []page.Roster {
 		if declared != nil {
 			continue
 		}
-		roster := page.Roster{Namespace: canary.Namespace, Name: page.GroupOf(&canary.Status), Canaries: map[string]*flagger.Canary{}, Inferred: true}
+		roster := page.Roster{Group: view.Group{Namespace: canary.Namespace, Name: page.GroupOf(&canary.Status)}, Inferred: true}
 		if begun, found := byKey[roster.Key()]; found {
 			roster = begun
 		}
-		roster.Members, roster.Canaries[canary.Name] = append(roster.Members, serin.Member{Name: canary.Name}), canary
+		roster.Members = append(roster.Members, view.Member{Member: serin.Member{Name: canary.Name}, Canary: canary})
 		byKey[roster.Key()] = roster
 	}
 	return slices.SortedFunc(maps.Values(byKey), func(a, b page.Roster) int { return cmp.Compare(a.Key(), b.Key()) })

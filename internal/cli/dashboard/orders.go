@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -14,6 +13,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	flagger "serin.dev/serin/api/flagger/v1beta1"
 	serin "serin.dev/serin/api/serin/v1alpha1"
 	"serin.dev/serin/internal/cli/dashboard/page"
 	"serin.dev/serin/internal/cli/steer"
@@ -48,19 +48,25 @@ func (d *Dashboard) giveOrders(w http.ResponseWriter, r *http.Request) {
 	// An abort must go through even if the tab is closed right after the click.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), 2*answerTimeout)
 	defer cancel()
+	// All are read before any order is given, since one member's abort or retry takes the others with it.
+	canaries := make([]*flagger.Canary, len(orders))
+	for i, order := range orders {
+		e, _ := d.catalog.get(order.Namespace + "/" + order.Canary)
+		canaries[i] = e.canary
+	}
 	answers := make([]answer, len(orders))
 	var giving sync.WaitGroup
 	for i, order := range orders {
-		giving.Go(func() { answers[i] = d.give(ctx, order) })
+		giving.Go(func() {
+			if answers[i] = d.give(ctx, canaries[i], order); answers[i].code == http.StatusConflict && len(orders) > 1 {
+				answers[i] = d.unlessFollowed(ctx, canaries[i], order, answers[i])
+			}
+		})
 	}
 	giving.Wait()
 
 	code, lines := http.StatusOK, make([]string, len(orders))
-	anyObeyed := slices.ContainsFunc(answers, func(a answer) bool { return a.code == http.StatusOK })
 	for i, a := range answers {
-		if a.code == http.StatusConflict && anyObeyed && d.followedGroup(ctx, orders[i]) {
-			a = answer{http.StatusOK, "It has followed the group."}
-		}
 		if code, lines[i] = max(code, a.code), a.text; len(orders) > 1 {
 			lines[i] = view.Escape(orders[i].Canary) + ": " + a.text
 		}
@@ -70,12 +76,11 @@ func (d *Dashboard) giveOrders(w http.ResponseWriter, r *http.Request) {
 	_, _ = io.WriteString(w, strings.Join(lines, "\n")) // the viewer may have left
 }
 
-func (d *Dashboard) give(ctx context.Context, order page.Order) answer {
-	e, _ := d.catalog.get(order.Namespace + "/" + order.Canary)
-	if e.canary == nil || e.canary.UID != order.UID {
+func (d *Dashboard) give(ctx context.Context, canary *flagger.Canary, order page.Order) answer {
+	if canary == nil || canary.UID != order.UID {
 		return answer{http.StatusNotFound, "The Canary that this order is for is gone."}
 	}
-	switch command, err := steer.Give(ctx, d.options.API, e.canary, order.CanaryCommandSpec, answerTimeout); {
+	switch command, err := steer.Give(ctx, d.options.API, canary, order.CanaryCommandSpec, answerTimeout); {
 	case err != nil:
 		return answer{statusOf(err), err.Error()}
 	case command.Status.Phase != serin.CommandObeyed:
@@ -85,23 +90,19 @@ func (d *Dashboard) give(ctx context.Context, order page.Order) answer {
 	}
 }
 
-// followedGroup reports whether an order was refused only because another member's came first.
-// One member's abort or retry takes the others with it.
-func (d *Dashboard) followedGroup(ctx context.Context, order page.Order) bool {
-	if order.Action != serin.ActionAbort && order.Action != serin.ActionRetry {
-		return false
+// unlessFollowed turns a refusal into a success if the Canary has done the same for another member's order.
+func (d *Dashboard) unlessFollowed(ctx context.Context, canary *flagger.Canary, order page.Order, refusal answer) answer {
+	given := steer.MemberOrder{Member: view.Member{Canary: canary}, Spec: order.CanaryCommandSpec}
+	var followed string
+	if wait.PollUntilContextTimeout(ctx, batchDelay, catalogLag, true, func(context.Context) (bool, error) {
+		if e, _ := d.catalog.get(order.Namespace + "/" + order.Canary); e.canary != nil {
+			followed = given.Followed(&e.canary.Status)
+		}
+		return followed != "", nil
+	}) != nil {
+		return refusal
 	}
-	return wait.PollUntilContextTimeout(ctx, batchDelay, catalogLag, true, func(context.Context) (bool, error) {
-		e, _ := d.catalog.get(order.Namespace + "/" + order.Canary)
-		if e.canary == nil {
-			return false, nil
-		}
-		status := &e.canary.Status
-		if order.Action == serin.ActionAbort {
-			return status.Rejected == order.Revision, nil
-		}
-		return status.Group != nil && status.Group.Revision == order.Revision, nil
-	}) == nil
+	return answer{http.StatusOK, view.Escape(followed)}
 }
 
 // statusOf passes on what the cluster said, except for a 401, which the page would take for its own.

@@ -110,7 +110,8 @@ func (s *scene) reference(name string) *unstructured.Unstructured {
 // releasing is the status of a Canary on its second step.
 func releasing(more string) string {
 	return `{phase: Progressing, canaryWeight: 25, route: {weight: 25}, stable: {id: aaa, images: ["app:1"]},
-		release: {number: 1, candidate: {id: bbb, images: ["app:2"]}, step: 2, steps: 3, startedAt: "2026-01-01T00:00:00Z", size: {primary: 2, canary: 1}}, ` + more + "}"
+		release: {number: 1, candidate: {id: bbb, images: ["app:2"]}, step: 2, steps: 3, wanted: {weight: 25}, startedAt: "2026-01-01T00:00:00Z",
+			endsAt: "2099-01-01T00:00:00.000000Z", dueAt: "2099-01-01T00:00:00.000000Z", size: {primary: 2, canary: 1}}, ` + more + "}"
 }
 
 const resting = `{phase: Succeeded, message: "At rest.", stable: {id: aaa, images: ["app:1"]}}`

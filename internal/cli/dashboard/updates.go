@@ -13,7 +13,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	serin "serin.dev/serin/api/serin/v1alpha1"
 	"serin.dev/serin/internal/cli/dashboard/page"
 	"serin.dev/serin/internal/cli/view"
 )
@@ -21,7 +20,7 @@ import (
 const (
 	// batchDelay joins a burst of changes into one update.
 	batchDelay = 200 * time.Millisecond
-	// tickEvery keeps countdowns moving.
+	// tickEvery keeps countdowns moving, and tells the page that the server is alive.
 	tickEvery      = time.Second
 	countPodsEvery = 2 * time.Second
 )
@@ -48,6 +47,7 @@ func (d *Dashboard) streamUpdates(w http.ResponseWriter, r *http.Request) {
 	opened := r.URL.Query().Get("canary")
 	version, _ := strconv.ParseUint(r.URL.Query().Get("since"), 10, 64) // 0 asks for everything
 	w.Header().Set("Content-Type", "application/x-ndjson")
+	w.Header().Set("X-Accel-Buffering", "no") // or nginx would hold the lines back
 
 	var pods atomic.Pointer[view.Sides]
 	pods.Store(&view.Sides{})
@@ -68,11 +68,16 @@ func (d *Dashboard) streamUpdates(w http.ResponseWriter, r *http.Request) {
 		if err != nil {
 			return
 		}
-		if !bytes.Equal(line, last) {
-			if _, err := w.Write(append(line, '\n')); err != nil || http.NewResponseController(w).Flush() != nil {
-				return
-			}
+		// An empty line tells the page that what it has is still current.
+		if bytes.Equal(line, last) {
+			line = nil
+		} else {
 			last = line
+		}
+		stream := http.NewResponseController(w)
+		_ = stream.SetWriteDeadline(time.Now().Add(readTimeout)) // it fails only if the write will
+		if _, err := w.Write(append(line, '\n')); err != nil || stream.Flush() != nil {
+			return
 		}
 		select {
 		case <-r.Context().Done():
@@ -107,7 +112,7 @@ func (d *Dashboard) addPages(u *update, opened string, pods view.Sides) {
 		u.Canary = page.OfUnreadable(e.row)
 	}
 
-	isOpened := func(member serin.Member) bool { return member.Name == u.Canary.Name }
+	isOpened := func(member view.Member) bool { return member.Name == u.Canary.Name }
 	u.Groups = []page.Row{}
 	for _, roster := range d.rosters() {
 		u.Groups = append(u.Groups, page.RowOfGroup(roster))

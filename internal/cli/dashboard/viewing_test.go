@@ -104,3 +104,55 @@ func TestTextFromTheClusterIsShownAsText(t *testing.T) {
 	origin, _, _ := strings.Cut(address, "#")
 	page.holds(fmt.Sprintf(`performance.getEntriesByType('resource').every(r => r.name.startsWith(%q))`, origin))
 }
+
+func TestTheSearchFindsWhatAPersonPastesAndBackClosesTheDialog(t *testing.T) {
+	s := newScene(t)
+	s.stage("web", `{phase: Failed, rejected: bbb, stable: {id: aaa, images: ["registry.test/shop/web:1"]}, history: [{
+		number: 1, revision: {id: bbb, images: ["registry.test/shop/web:2"]}, outcome: RolledBack, reason: ChecksFailed,
+		startedAt: "2026-01-01T00:00:00Z", endedAt: "2026-01-01T00:00:00Z"}]}`)
+	s.stage("web-ghost", `{phase: Initializing, conditions: [{type: ResolvedRefs, status: "False", reason: TargetNotFound, message: "It does not exist."}]}`)
+	address, _ := s.serve("-n", s.namespace)
+	page := s.open(address)
+	for _, pasted := range []string{"registry.test/shop/web:1", "registry.test/shop/web:2", s.namespace + "/web"} {
+		page.press("/" + kb.Backspace)
+		page.seesOnly(".row b", "web-ghost | web")
+		page.press(pasted)
+		page.seesOnly(".row b", "web")
+		page.click(".brand")
+	}
+
+	page.press("/" + kb.Backspace)
+	page.openCanary("web-ghost")
+	page.sees(".title", "Target not found")
+	page.seesOnly("#traffic p", "no traffic, as the target does not exist")
+	page.openCanary("web")
+	page.sees("#failure", "Checks failed")
+	page.click("[data-offer=retry]")
+	page.sees("#confirm", "Retry")
+	evaluate[bool](page, "history.back(); true")
+	page.sees("h1", "web-ghost")
+	page.seesOnly("#confirm", "")
+}
+
+func TestLongNamesAndLabelsKeepToTheirPlaces(t *testing.T) {
+	s := newScene(t)
+	long := strings.Repeat("overlong-", 6) + "name"
+	s.stage(long, releasing(`conditions: [{type: ResolvedRefs, status: "False", reason: PrimaryDatacenterUnavailableForAVeryLongWhileIndeed, message: m}],
+		measurements: [{name: `+long+long+`, outcome: NoData, time: "2026-01-01T00:00:00Z"}]`))
+	address, _ := s.serve("-n", s.namespace)
+	page := s.open(address)
+
+	// Each of these has room to be read, lies within the window, and covers none of the others.
+	const apart = `(selector => [...document.querySelectorAll(selector)].filter(e => e.checkVisibility()).map(e => e.getBoundingClientRect())
+		.every((a, i, all) => a.width > 30 && a.right <= innerWidth && all.slice(i + 1).every(b =>
+			a.right <= b.left + 1 || b.right <= a.left + 1 || a.bottom <= b.top + 1 || b.bottom <= a.top + 1)))
+		('.row .name > *, .row .pill, .row .sentence, .title .pill, .title button, figcaption h3, figcaption .pill')`
+	for _, route := range []string{"", s.namespace + "/" + long} {
+		evaluate[string](page, "location.hash = '#/%s'", route)
+		page.sees(map[bool]string{true: ".row", false: "figcaption"}[route == ""], long)
+		for _, width := range []int64{360, 1000, 1400} {
+			page.resize(width, 800)
+			page.holds(apart)
+		}
+	}
+}

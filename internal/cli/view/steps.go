@@ -71,7 +71,7 @@ func countdown(now, to time.Time) string { return Elapsed(now, to.Add(time.Secon
 // stretch around the present step. It is nil while the spec is not the one that status is about.
 func stepBar(canary *flagger.Canary) Line {
 	const shown, behind = 7, 2
-	r, steps := canary.Status.Release, PlannedSteps(canary)
+	r, steps := canary.Status.Release, Plan(canary).Steps
 	if len(steps) == 0 || len(steps) != int(r.Steps) || r.Undo != nil || r.Waived || canary.Spec.SkipAnalysis {
 		return nil
 	}
@@ -102,8 +102,8 @@ func stepBar(canary *flagger.Canary) Line {
 	return Join(" › ", cells...)
 }
 
-// PlannedSteps takes the provider from status, which has the controller's default filled in.
-func PlannedSteps(canary *flagger.Canary) []release.Step {
+// Plan takes the provider from status, which has the controller's default filled in.
+func Plan(canary *flagger.Canary) release.Plan {
 	spec := canary.Spec
 	if accepted := canary.Status.AcceptedSpec; accepted != nil {
 		var routing struct{ Provider string }
@@ -111,7 +111,7 @@ func PlannedSteps(canary *flagger.Canary) []release.Step {
 			spec.Provider = routing.Provider
 		}
 	}
-	return release.Compile(&spec, release.Settings{}).Steps
+	return release.Compile(&spec, release.Settings{})
 }
 
 func stepName(step release.Step) string {

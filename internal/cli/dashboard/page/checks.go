@@ -86,7 +86,7 @@ func checks(canary *flagger.Canary, now time.Time) *Checks {
 
 func chartOf(m flagger.Measurement, trail []flagger.TrailPoint) Chart {
 	chart := Chart{
-		Name: view.Escape(m.Name), Outcome: cmp.Or(outcomes[m.Outcome], span(view.Warning, string(m.Outcome))),
+		Name: view.Escape(m.Name), Outcome: cmp.Or(outcomes[m.Outcome], label(view.Warning, string(m.Outcome))),
 		Value: analysis.FormatMeasured(m), Bounds: view.Bounds(m), Unit: m.Unit, Min: m.Min, Max: m.Max,
 	}
 	if m.Value == nil || m.PrimaryValue != nil {

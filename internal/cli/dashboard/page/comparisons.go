@@ -37,7 +37,7 @@ func comparisons(status *flagger.CanaryStatus) []Chart {
 
 func comparison(result flagger.ComparisonResult, against string, status *flagger.CanaryStatus) Chart {
 	chart := Chart{
-		Name: view.Escape(result.Name) + against, Outcome: cmp.Or(verdicts[result.Verdict], span(view.Warning, string(result.Verdict))),
+		Name: comparisonName(result.Name) + against, Outcome: cmp.Or(verdicts[result.Verdict], label(view.Warning, string(result.Verdict))),
 		Remark: view.Escape(result.Message), Unit: "%", Series: []Series{{Side: "canary"}, {Side: "primary"}},
 	}
 	if total := shareOf(result.Canary); total != nil {
@@ -50,6 +50,14 @@ func comparison(result flagger.ComparisonResult, against string, status *flagger
 		}
 	}
 	return chart
+}
+
+// comparisonName leaves the name of a custom comparison as its author wrote it.
+func comparisonName(name string) string {
+	if name == "errorRate" {
+		return "Error rate"
+	}
+	return view.Escape(name)
 }
 
 // shareOf is the percentage of bad requests. With no requests it is nil, so that the chart shows a gap.

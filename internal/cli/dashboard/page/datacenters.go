@@ -23,7 +23,7 @@ func datacenters(status *flagger.CanaryStatus) []Datacenter {
 	for _, dc := range status.Datacenters {
 		row := Datacenter{
 			Name: view.Escape(dc.Name), Local: dc.Local, Sentence: view.Escape(dc.Message), Weight: dc.CanaryWeight,
-			Phase:  spans(view.PhaseName(flagger.Phase(dc.Phase)))[0],
+			Phase:  phaseLabel(flagger.Phase(dc.Phase)),
 			Stable: nameOf(&flagger.Revision{Images: dc.Images}),
 			Turn:   span(view.Faint, "-"), Failover: span(view.Faint, "none"),
 		}

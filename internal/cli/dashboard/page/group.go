@@ -7,16 +7,12 @@ import (
 	"time"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
-	serin "serin.dev/serin/api/serin/v1alpha1"
 	"serin.dev/serin/internal/cli/view"
 )
 
 // Roster is a CanaryGroup with its members' Canaries.
 type Roster struct {
-	Namespace, Name string
-	Members         []serin.Member
-	// Canaries lacks the members that do not exist.
-	Canaries map[string]*flagger.Canary
+	view.Group
 	// Inferred members are known from their own status, as the CanaryGroup could not be read.
 	Inferred bool
 }
@@ -55,20 +51,25 @@ type Member struct {
 	Timeline *Timeline `json:"timeline,omitempty"`
 }
 
+var refused = span(view.Bad, "Refused")
+
 // OfGroup returns a group's page as it is at a moment.
 func OfGroup(roster Roster, now time.Time) *Group {
 	members := roster.rows()
-	label, sentence := stateOf(members)
+	state, sentence := stateOf(members)
 	group := &Group{
 		Namespace: roster.Namespace, Name: view.Escape(roster.Name), About: "A group of Canaries that are released together",
-		Labels: []Span{label}, Sentence: Span{sentence, label.Tone}, Offers: groupOffers(roster),
+		Labels: []Span{state}, Sentence: Span{sentence, state.Tone}, Offers: groupOffers(roster),
+	}
+	if roster.Problem != "" {
+		group.Labels, group.Sentence = []Span{refused}, span(view.Bad, roster.Problem)
 	}
 	if roster.Inferred {
 		group.About = "The CanaryGroup itself cannot be read, so these are the Canaries whose latest release is part of it."
 	}
 	for i, declared := range roster.Members {
 		member := Member{Row: members[i], After: view.Escape(strings.Join(declared.After, ", "))}
-		if canary := roster.Canaries[declared.Name]; canary != nil {
+		if canary := declared.Canary; canary != nil {
 			member.Hold, member.Timeline = holdOf(canary, now), timeline(canary, now)
 		}
 		group.Members = append(group.Members, member)
@@ -79,30 +80,33 @@ func OfGroup(roster Roster, now time.Time) *Group {
 // RowOfGroup returns a group's row.
 func RowOfGroup(roster Roster) Row {
 	members := roster.rows()
-	label, sentence := stateOf(members)
+	state, sentence := stateOf(members)
+	if roster.Problem != "" {
+		state, sentence = refused, view.Escape(roster.Problem)
+	}
 	return Row{
 		Key: roster.Key(), Namespace: roster.Namespace, Name: view.Escape(roster.Name), Section: Groups,
-		Labels: []Span{label}, Sentence: sentence, Stable: namesOf(members),
+		Labels: []Span{state}, Sentence: sentence, Stable: namesOf(members),
 	}
 }
 
 func (r Roster) rows() []Row {
 	rows := make([]Row, len(r.Members))
 	for i, member := range r.Members {
-		if canary := r.Canaries[member.Name]; canary != nil {
+		if canary := member.Canary; canary != nil {
 			rows[i] = RowOf(canary)
 			continue
 		}
 		rows[i] = Row{
 			Namespace: r.Namespace, Name: view.Escape(member.Name), Section: NeedsPerson,
-			Labels: []Span{span(view.Bad, "Missing")}, Sentence: "There is no such Canary, or it cannot be read.",
+			Labels: []Span{span(view.Bad, "Missing")}, Sentence: view.Escape(member.Problem),
 		}
 	}
 	return rows
 }
 
 // stateOf labels a group by its most pressing member, and says where each stands.
-func stateOf(members []Row) (label Span, sentence string) {
+func stateOf(members []Row) (pressing Span, sentence string) {
 	var clauses []string
 	for _, state := range []struct {
 		section Section
@@ -116,11 +120,11 @@ func stateOf(members []Row) (label Span, sentence string) {
 			continue
 		}
 		if clauses == nil {
-			label = state.label
+			pressing = state.label
 		}
 		clauses = append(clauses, fmt.Sprintf("%s: %s.", state.label.Text, namesOf(these)))
 	}
-	return label, strings.Join(clauses, " ")
+	return pressing, strings.Join(clauses, " ")
 }
 
 func namesOf(rows []Row) string {

@@ -4,9 +4,9 @@ import (
 	"strings"
 
 	serin "serin.dev/serin/api/serin/v1alpha1"
+	"serin.dev/serin/internal/cli/steer"
 )
 
-// groupActions leave undo out: the members' latest promotions need not have been one release.
 var groupActions = []struct {
 	action serin.Action
 	effect string
@@ -17,40 +17,35 @@ var groupActions = []struct {
 	{serin.ActionResume, "Lets these members advance again."},
 	{serin.ActionAbort, "Gives all traffic back to these members' stable revisions. Their candidates stay rejected until someone retries them."},
 	{serin.ActionRetry, "Releases these members' rejected revisions again, from the first step."},
+	{serin.ActionUndo, "Takes back the group's latest release, without analysis."},
 }
 
-// groupOffers has one button for each action that any member can take, with an order for each that can.
+// groupOffers has a button for each order that the CLI would give to the group.
 func groupOffers(roster Roster) []Offer {
-	byAction := map[serin.Action][]Offer{}
-	for _, member := range roster.Members {
-		if canary := roster.Canaries[member.Name]; canary != nil {
-			for _, offer := range offers(canary) {
-				action := offer.Orders[0].Action
-				byAction[action] = append(byAction[action], offer)
-			}
-		}
-	}
-
 	var all []Offer
 	for _, kind := range groupActions {
-		parts := byAction[kind.action]
-		if len(parts) == 0 {
+		orders, err := steer.BindGroup(roster.Group, kind.action)
+		// An undo spreads to no other member, so it needs all of them to be known.
+		if err != nil || kind.action == serin.ActionUndo && roster.Inferred {
 			continue
 		}
-		whole := Offer{ID: parts[0].ID, Label: parts[0].Label, Drastic: parts[0].Drastic, Effect: kind.effect}
-		for _, part := range parts {
-			whole.Awaited = whole.Awaited || part.Awaited
-		}
+		whole := Offer{Effect: kind.effect}
 		var subjects []string
-		for _, part := range parts {
-			// Approving one member must not cut short a step that another is still being judged on.
-			if part.Awaited == whole.Awaited {
-				whole.Orders = append(whole.Orders, part.Orders...)
-				subjects = append(subjects, part.Orders[0].Canary+": "+part.Subject)
+		for _, order := range orders {
+			if order.Skipped != nil || !canWork(&order.Canary.Status, order.Spec) {
+				continue
 			}
+			part := offerOf(order.Canary, order.Spec)
+			whole.ID, whole.Label, whole.Drastic, whole.Awaited = part.ID, part.Label, part.Drastic, whole.Awaited || part.Awaited
+			whole.Orders = append(whole.Orders, part.Orders...)
+			if kind.action == serin.ActionUndo {
+				part.Subject = part.Effect
+			}
+			subjects = append(subjects, order.Name+": "+part.Subject)
 		}
-		whole.Subject = strings.Join(subjects, "\n")
-		all = append(all, whole)
+		if whole.Subject = strings.Join(subjects, "\n"); len(subjects) > 0 {
+			all = append(all, whole)
+		}
 	}
 	return all
 }

@@ -1,11 +1,13 @@
 package page
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
+	serin "serin.dev/serin/api/serin/v1alpha1"
 	"serin.dev/serin/internal/cli/steer"
 	"serin.dev/serin/internal/cli/view"
 )
@@ -38,7 +40,7 @@ func history(canary *flagger.Canary, now time.Time) []Past {
 	var pasts []Past
 	if r := view.UnderWay(&canary.Status); r != nil && len(r.Commands) > 0 {
 		pasts = append(pasts, Past{
-			Number: r.Number, Name: nameOf(&r.Candidate), Outcome: span(view.Busy, "UnderWay"),
+			Number: r.Number, Name: nameOf(&r.Candidate), Outcome: span(view.Busy, "Under way"),
 			Remarks: commands(r.Commands, r.Override, now), Overridden: r.Override != nil, Pair: latestPair(&canary.Status),
 		})
 	}
@@ -50,8 +52,8 @@ func history(canary *flagger.Canary, now time.Time) []Past {
 	}
 	for _, record := range canary.Status.History {
 		past := Past{
-			Number: record.Number, Name: nameOf(&record.Revision), Pair: pairOf(record.Number, record.Stable, record.Revision.ID),
-			Outcome: span(view.OutcomeTone(record.Outcome), string(record.Outcome)),
+			Number: record.Number, Name: nameOf(&record.Revision), Pair: pairOf(&canary.Status, record.Number, record.Stable, record.Revision.ID),
+			Outcome: label(view.OutcomeTone(record.Outcome), string(record.Outcome)),
 			When:    fmt.Sprintf("%s ago, took %s", view.Elapsed(record.EndedAt.Time, now), view.Elapsed(record.StartedAt.Time, record.EndedAt.Time)),
 		}
 		past.Overridden = record.Override != nil
@@ -66,13 +68,30 @@ func history(canary *flagger.Canary, now time.Time) []Past {
 		}
 		pasts = append(pasts, past)
 	}
+	// The first version was never released, and other releases drop out of the history.
+	for _, e := range earlier {
+		if e.Release == 0 {
+			pasts = append(pasts, Past{
+				Name: nameOf(revisionByID(&canary.Status, e.Revision.ID)), Outcome: span(view.Faint, "Stable before"), Undo: undoTo(canary, e.Revision.ID),
+			})
+		}
+	}
 	return pasts
+}
+
+var deeds = map[serin.Action]string{
+	serin.ActionAbort: "Aborted", serin.ActionRetry: "Retried", serin.ActionPromote: "Promoted", serin.ActionPromoteFull: "Promoted fully",
+	serin.ActionPause: "Paused", serin.ActionResume: "Resumed", serin.ActionUndo: "Brought back", serin.ActionOverride: "Exempted from the policies",
 }
 
 // commands include the override even if later commands have pushed it off the record.
 func commands(records []flagger.CommandRecord, override *flagger.CommandRecord, now time.Time) []string {
 	if override != nil && !slices.ContainsFunc(records, func(r flagger.CommandRecord) bool { return r.Action == override.Action }) {
 		records = append([]flagger.CommandRecord{*override}, records...)
+	}
+	records = slices.Clone(records)
+	for i, record := range records {
+		records[i].Action = cmp.Or(deeds[serin.Action(record.Action)], record.Action)
 	}
 	var texts []string
 	for _, line := range view.Commands(records, now) {
@@ -87,20 +106,20 @@ func latestPair(status *flagger.CanaryStatus) *Pair {
 	case status.Stable == nil:
 		return nil
 	case r != nil:
-		return pairOf(r.Number, status.Stable.ID, r.Candidate.ID)
+		return pairOf(status, r.Number, status.Stable.ID, r.Candidate.ID)
 	case status.Pending != nil:
 		return &Pair{From: status.Stable.ID, To: status.Pending.ID, Title: "from the stable revision to the pending one"}
 	case len(status.History) > 0:
 		latest := status.History[0]
-		return pairOf(latest.Number, latest.Stable, latest.Revision.ID)
+		return pairOf(status, latest.Number, latest.Stable, latest.Revision.ID)
 	default:
 		return nil
 	}
 }
 
-func pairOf(number int64, from, to string) *Pair {
+func pairOf(status *flagger.CanaryStatus, number int64, from, to string) *Pair {
 	if from == "" {
 		return nil
 	}
-	return &Pair{From: from, To: to, Title: view.Escape(fmt.Sprintf("release %d, from %s to %s", number, from, to))}
+	return &Pair{From: from, To: to, Title: fmt.Sprintf("release %d, from %s to %s", number, fullNameOf(revisionByID(status, from)), fullNameOf(revisionByID(status, to)))}
 }

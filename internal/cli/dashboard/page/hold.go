@@ -31,8 +31,8 @@ func holdOf(canary *flagger.Canary, now time.Time) *Hold {
 	if held.Until != nil {
 		hold.Left = view.Elapsed(now, held.Until.Time)
 	}
-	if heldByPolicy(&canary.Status) {
-		hold.Advice = fmt.Sprintf("Checks, abort and undo still work. If the release cannot wait: serin override %s -n %s --reason …", canary.Name, canary.Namespace)
+	if view.HeldByPolicy(&canary.Status) {
+		hold.Advice = fmt.Sprintf("Checks, abort and undo still work. If the release cannot wait: serin override %s -n %s --reason TEXT", canary.Name, canary.Namespace)
 	}
 	return hold
 }
@@ -42,15 +42,10 @@ func holdLabel(hold *flagger.Hold) Span {
 	case flagger.HoldGroup:
 		return span(view.Busy, "Waiting for its group")
 	case flagger.HoldPolicyUnusable, flagger.HoldGroupUnusable:
-		return span(view.Bad, words(string(hold.Reason)))
+		return label(view.Bad, string(hold.Reason))
 	default:
-		return span(view.Warning, words(string(hold.Reason)))
+		return label(view.Warning, string(hold.Reason))
 	}
-}
-
-func heldByPolicy(status *flagger.CanaryStatus) bool {
-	hold := status.Hold
-	return hold != nil && hold.Reason != flagger.HoldGroup && hold.Reason != flagger.HoldGroupUnusable
 }
 
 // asSentence makes a sentence of a clause.

@@ -9,6 +9,7 @@ import (
 	serin "serin.dev/serin/api/serin/v1alpha1"
 	"serin.dev/serin/internal/cli/steer"
 	"serin.dev/serin/internal/cli/view"
+	"serin.dev/serin/internal/release"
 )
 
 // Offer is a button, with the orders that it gives: one for each Canary.
@@ -35,9 +36,26 @@ type Order struct {
 func offers(canary *flagger.Canary) []Offer {
 	var all []Offer
 	for _, spec := range steer.Offered(canary) {
-		all = append(all, offerOf(canary, spec))
+		if canWork(&canary.Status, spec) {
+			all = append(all, offerOf(canary, spec))
+		}
 	}
 	return all
+}
+
+// canWork rules out a promote that the controller would refuse, or that would change nothing.
+func canWork(status *flagger.CanaryStatus, spec serin.CanaryCommandSpec) bool {
+	switch r := view.UnderWay(status); {
+	case spec.Action == serin.ActionPromoteFull && r != nil:
+		return !r.Waived
+	case spec.Action == serin.ActionPromoteFull:
+		return status.Clearance == nil || !status.Clearance.Waived
+	case spec.Action != serin.ActionPromote || status.Gate != nil || r == nil:
+		return true
+	default:
+		skipsRequiredChecks := !r.Passing && r.Override == nil && status.Policy.Requiring() != ""
+		return r.Step > 0 && release.StepRuns(r) && !r.Waived && status.Hold == nil && !skipsRequiredChecks
+	}
 }
 
 func undoTo(canary *flagger.Canary, revision string) *Offer {
@@ -60,7 +78,8 @@ func offerOf(canary *flagger.Canary, spec serin.CanaryCommandSpec) Offer {
 			offer.Effect, offer.Awaited = view.Escape(fmt.Sprintf("Opens the %s gate, so that the release goes on.", gate.Kind)), true
 		}
 	case serin.ActionPromoteFull:
-		offer.Label, offer.Effect = "Promote fully", "Skips all remaining steps, checks and gates, and puts the candidate into the primary."
+		offer.Label, offer.Drastic = "Promote fully", true
+		offer.Effect = "Skips all remaining steps, checks and gates, and puts the candidate into the primary."
 	case serin.ActionPause:
 		offer.Label, offer.Effect = "Pause", "Keeps the release at its step until it is resumed. Checks go on, and can still roll it back."
 	case serin.ActionResume:

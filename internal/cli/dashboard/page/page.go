@@ -51,7 +51,7 @@ func Of(canary *flagger.Canary, pods view.Sides, now time.Time) *Canary {
 		Name:        canary.Name,
 		About:       about(&canary.Spec),
 		Labels:      RowOf(canary).Labels,
-		Sentence:    span(view.Phase(canary)[0].Tone, view.Sentence(status)),
+		Sentence:    Span{view.Escape(view.Sentence(status)), stateLabel(status).Tone},
 		Hold:        holdOf(canary, now),
 		Failure:     failure(canary),
 		Policies:    policies(status),
@@ -74,7 +74,7 @@ func Of(canary *flagger.Canary, pods view.Sides, now time.Time) *Canary {
 		if slices.Contains(awaited, concern) {
 			continue // it names a command, which here is a button
 		}
-		page.Concerns = append(page.Concerns, Concern{view.Escape(concern.Name), view.Escape(concern.Detail), tones[concern.Tone]})
+		page.Concerns = append(page.Concerns, Concern{view.Escape(words(concern.Name)), view.Escape(concern.Detail), tones[concern.Tone]})
 	}
 	return page
 }

@@ -51,20 +51,29 @@ func TestEachCanaryIsInTheSectionThatSaysWhoMustAct(t *testing.T) {
 }
 
 func TestTheTimelineShowsHowFarAReleaseHasCome(t *testing.T) {
-	const weights = "stepWeights: [10, 50]"
+	const (
+		weights = "stepWeights: [10, 50]"
+		// taken is what a release went through before the spec became weights.
+		taken   = "steps: [{number: 1, weight: 5}, {number: 2, weight: 20}"
+		stopped = taken + ", {number: 3, weight: 40, notReached: true}]"
+	)
 	for _, c := range []struct{ analysis, status, want string }{
 		{weights, "phase: Succeeded", "1 10% ahead, 2 50% ahead, Promote 100% ahead"},
-		{weights, `release: {step: 2, endsAt: "2026-03-02T12:00:15.000000Z"}`, "1 10% passed, 2 50% current 75%, Promote 100% ahead"},
+		{weights, `release: {step: 2, wanted: {weight: 50}, endsAt: "2026-03-02T12:00:15.000000Z"}`, "1 10% passed, 2 50% current 75%, Promote 100% ahead"},
 		{weights, "release: {step: 2, promotion: Rolling}", "1 10% passed, 2 50% passed, Promote 100% current 0%"},
 		{weights, "release: {step: 1, promotion: Rolling, waived: true}", "1 10% skipped, 2 50% skipped, Promote 100% current 0%"},
-		{weights, "release: {step: 9}", "1 10% passed, 2 50% current 0%, Promote 100% ahead"},
-		{weights, "release: {undo: {}}", "Promote 100% current 0%"},
-		{weights, "phase: Failed, history: [{number: 1}], trail: [{step: 1}, {step: 2}]", "1 10% passed, 2 50% stopped, Promote 100% ahead"},
-		// The rollback of a revision that never started says nothing of an earlier release's steps.
-		{weights, `phase: Failed, history: [{number: 2, startedAt: "2026-03-02T11:00:00Z"}], trail: [{step: 2, time: "2026-03-02T10:00:00Z"}]`,
-			"1 10% ahead, 2 50% ahead, Promote 100% ahead"},
+		{weights, "release: {undo: {}}, " + stopped, "Promote 100% current 0%"},
+		{weights, "release: {step: 2, wanted: {weight: 20}}, " + taken + "]", "1 5% passed, 2 20% current 0%, 2 50% ahead, Promote 100% ahead"},
+		{weights, "release: {step: 0}, " + stopped, "1 10% ahead, 2 50% ahead, Promote 100% ahead"},
+		{weights, "history: [{outcome: Promoted}], " + taken + "]", "1 5% passed, 2 20% passed, Promote 100% passed"},
+		{weights, "history: [{outcome: Promoted, reason: AnalysisSkipped}], " + stopped, "1 5% passed, 2 20% skipped, 3 40% skipped, Promote 100% passed"},
+		// A comparison can stop a release before its step has had a round of checks.
+		{weights, "history: [{outcome: RolledBack}], trail: [{step: 1}], " + stopped, "1 5% passed, 2 20% stopped, 3 40% ahead, Promote 100% ahead"},
+		{weights, "history: [{outcome: RolledBack, reason: PromotionFailed}], " + taken + "]", "1 5% passed, 2 20% passed, Promote 100% stopped"},
+		{weights, "history: [{outcome: RolledBack}], steps: [{number: 1, weight: 5, notReached: true}]", "1 5% ahead, Promote 100% ahead"},
+		{weights, "history: [{outcome: RolledBack}], pending: {id: b}, " + stopped, "1 10% ahead, 2 50% ahead, Promote 100% ahead"},
 		{"steps: [{mirror: 50}, {match: [{headers: {a: {exact: b}}}]}]", "", "1 mirror ahead, 2 match ahead, Promote 100% ahead"},
-		{"stepWeight: 1", "release: {step: 21}",
+		{"stepWeight: 1", "release: {step: 21, wanted: {weight: 21}}",
 			"1–15 15% passed, 16–30 21% current 33%, 31–45 45% ahead, 46–60 60% ahead, 61–75 75% ahead, 76–90 90% ahead, 91–100 100% ahead, Promote 100% ahead"},
 	} {
 		var stages []string
@@ -83,12 +92,14 @@ func TestTheTimelineShowsHowFarAReleaseHasCome(t *testing.T) {
 
 func TestTheSplitNeverPassesMatchesOrCopiesOffAsShares(t *testing.T) {
 	for status, want := range map[string]string{
-		"phase: Progressing, route: {weight: 20}":               "80/20, the canary gets 20% of traffic",
-		"phase: Progressing, canaryWeight: 30":                  "70/30, the canary gets 30% of traffic",
-		"phase: Progressing, route: {mirror: 50}":               "100/0, the canary gets a copy of 50% of traffic",
-		"phase: Progressing, route: {weight: 100, match: [{}]}": "0/100, the shares are of matching requests; the primary gets all others",
-		"phase: Initializing":                                   "0/100, not taken over yet",
-		"phase: Terminating, route: {handedBack: true}":         "0/100, handed back to the target",
+		"phase: Progressing, route: {weight: 20}":                                                     "80/20, the canary gets 20% of traffic",
+		"phase: Progressing, canaryWeight: 30":                                                        "70/30, the canary gets 30% of traffic",
+		"phase: Progressing, route: {mirror: 50}":                                                     "100/0, the canary gets a copy of 50% of traffic",
+		"phase: Progressing, route: {weight: 100, match: [{}]}":                                       "0/100, the shares are of matching requests; the primary gets all others",
+		"phase: Initializing":                                                                         "0/0, nothing is known of the target yet",
+		"phase: Initializing, conditions: [{type: ResolvedRefs, reason: TargetNotFound}], target: {}": "0/0, no traffic, as the target does not exist",
+		"phase: Initializing, target: {}":                                                             "0/100, not taken over yet",
+		"phase: Terminating, route: {handedBack: true}, target: {}":                                   "0/100, handed back to the target",
 	} {
 		split := pageOf(t, "", status).Split
 		if got := fmt.Sprintf("%d/%d, %s", split.Primary.Share, split.Canary.Share, split.Words); got != want {
@@ -144,7 +155,47 @@ func TestTheHistoryOffersAnUndoOnlyToWhatWasStable(t *testing.T) {
 			offered = append(offered, fmt.Sprint(past.Number, " from ", past.Undo.Orders[0].Revision, " to ", past.Undo.Orders[0].To))
 		}
 	}
-	if got := strings.Join(offered, ", "); got != "1 from d to b" {
+	if got := strings.Join(offered, ", "); got != "1 from d to b, 0 from d to a" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestPromoteIsOfferedOnlyWhereItCanWork(t *testing.T) {
+	const (
+		runs     = `step: 1, endsAt: "2026-03-02T13:00:00.000000Z", dueAt: "2026-03-02T12:01:00.000000Z"`
+		required = ", policy: {terms: [{name: production, required: {metrics: [{name: rate}]}}]}"
+	)
+	for status, want := range map[string]string{
+		"release: {step: 0}":                                       "promote-full",
+		"release: {step: 1}":                                       "promote-full",
+		"release: {" + runs + "}":                                  "promote promote-full",
+		"release: {" + runs + ", waived: true}":                    "",
+		"release: {" + runs + "}, hold: {reason: Frozen}":          "",
+		"release: {" + runs + "}, hold: {reason: WaitingForGroup}": "promote-full",
+		"release: {" + runs + "}" + required:                       "",
+		"release: {" + runs + ", passing: true}" + required:        "promote",
+		"release: {" + runs + ", override: {}}" + required:         "promote promote-full",
+		"pending: {id: b}, gate: {kind: confirm-rollout}":          "promote promote-full",
+	} {
+		var offered []string
+		for _, offer := range pageOf(t, "", status).Offers {
+			if strings.HasPrefix(offer.ID, "promote") {
+				offered = append(offered, offer.ID)
+			}
+		}
+		if got := strings.Join(offered, " "); got != want {
+			t.Errorf("%s: got %q, want %q", status, got, want)
+		}
+	}
+}
+
+func TestOnlyAnUndoThatAPersonAskedForAndGotLooksLikeSuccess(t *testing.T) {
+	for history, want := range map[string]string{
+		"{outcome: Restored, reason: Undone}":                                           "Restored good resting",
+		"{outcome: Restored, reason: WorseThanBefore}":                                  "Undone after its promotion warning rejected",
+		"{outcome: RolledBack, revision: {id: z}}, {outcome: Restored, reason: Undone}": "Failed bad rejected",
+	} {
+		row := page.RowOf(canary(t, "", "phase: Failed, rejected: b, history: ["+history+"]"))
+		expect(t, fmt.Sprint(row.Labels[0].Text, " ", row.Labels[0].Tone, " ", row.Section), want)
 	}
 }

@@ -57,12 +57,14 @@ func TestEachModeNamesWhatItsSidesRunIn(t *testing.T) {
 }
 
 func TestApprovingAGroupCutsNoOtherMembersStepShort(t *testing.T) {
-	const running = `release: {step: 1, endsAt: "2026-03-02T13:00:00.000000Z", dueAt: "2026-03-02T12:01:00.000000Z"}`
-	roster := page.Roster{Canaries: map[string]*flagger.Canary{}, Members: []serin.Member{{Name: "api"}, {Name: "web"}, {Name: "idle"}, {Name: "gone"}}}
-	for name, status := range map[string]string{"api": running + ", gate: {kind: approval}", "web": running, "idle": "phase: Succeeded"} {
-		roster.Canaries[name] = canary(t, "", status)
-		roster.Canaries[name].Name = name
+	const running = `group: {name: store}, release: {step: 1, endsAt: "2026-03-02T13:00:00.000000Z", dueAt: "2026-03-02T12:01:00.000000Z"}`
+	roster := page.Roster{Group: view.Group{Name: "store"}}
+	for _, member := range [][2]string{{"api", running + ", gate: {kind: approval}"}, {"web", running}, {"idle", "phase: Succeeded"}} {
+		c := canary(t, "", member[1])
+		c.Name = member[0]
+		roster.Members = append(roster.Members, view.Member{Member: serin.Member{Name: c.Name}, Canary: c})
 	}
+	roster.Members = append(roster.Members, view.Member{Member: serin.Member{Name: "gone"}})
 	group := page.OfGroup(roster, noon)
 	var orders []string
 	for _, offer := range group.Offers {

@@ -4,9 +4,11 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/internal/cli/view"
+	"serin.dev/serin/internal/release"
 )
 
 // Section is a part of the list.
@@ -34,6 +36,8 @@ type Row struct {
 	// Stable and Candidate name revisions. There may be no candidate. A group has its members in Stable.
 	Stable    string `json:"stable"`
 	Candidate string `json:"candidate,omitempty"`
+	// Terms find the row in a search, besides what it shows.
+	Terms []string `json:"terms,omitempty"`
 	// Weight is set while a release is under way.
 	Weight  *int32       `json:"weight,omitempty"`
 	Changed *metav1.Time `json:"changed,omitempty"`
@@ -44,14 +48,17 @@ func RowOf(canary *flagger.Canary) Row {
 	status := &canary.Status
 	row := Row{
 		Key: canary.Namespace + "/" + canary.Name, Namespace: canary.Namespace, Name: canary.Name, Section: sectionOf(canary),
-		Labels: labels(view.Phase(canary)), Sentence: view.Escape(view.Sentence(status)),
+		Labels: []Span{stateLabel(status)}, Terms: searchTerms(canary), Sentence: view.Escape(view.Sentence(status)),
 		Stable: nameOf(status.Stable), Changed: status.LastTransitionTime,
+	}
+	if canary.Spec.Suspend {
+		row.Labels = append(row.Labels, span(view.Warning, "Suspended"))
 	}
 	if status.Hold != nil {
 		row.Labels = append(row.Labels, holdLabel(status.Hold))
 	}
 	for _, concern := range concerns(canary) {
-		row.Labels = append(row.Labels, span(concern.Tone, concern.Name))
+		row.Labels = append(row.Labels, label(concern.Tone, concern.Name))
 	}
 	if r := view.UnderWay(status); r != nil {
 		row.Candidate, row.Weight = nameOf(&r.Candidate), new(status.CanaryWeight)
@@ -59,6 +66,51 @@ func RowOf(canary *flagger.Canary) Row {
 		row.Candidate = nameOf(status.Pending)
 	}
 	return row
+}
+
+// stateLabel is the phase, except after an undo. That leaves the phase Failed, because the target's revision is rejected.
+func stateLabel(status *flagger.CanaryStatus) Span {
+	switch undoneBy(status) {
+	case "":
+		return phaseLabel(status.Phase)
+	case release.ReasonUndone:
+		return span(view.Good, "Restored")
+	default:
+		return span(view.Warning, "Undone after its promotion")
+	}
+}
+
+// undoneBy is the reason of the undo that the Canary rests after, or empty.
+func undoneBy(status *flagger.CanaryStatus) string {
+	record := release.Rejection(status)
+	if status.Phase != flagger.PhaseFailed || record == nil || record.Outcome != flagger.OutcomeRestored || status.History[0].Outcome == flagger.OutcomeRolledBack {
+		return ""
+	}
+	return record.Reason
+}
+
+// searchTerms are what a person may paste from elsewhere: whole images, revisions' IDs and kubectl's words.
+func searchTerms(canary *flagger.Canary) []string {
+	status := &canary.Status
+	revisions := []*flagger.Revision{status.Stable, status.Pending, revisionByID(status, status.Rejected)}
+	if r := status.Release; r != nil {
+		revisions = append(revisions, &r.Candidate)
+	}
+	for _, record := range status.History {
+		if record.Outcome == flagger.OutcomeRolledBack {
+			revisions = append(revisions, &record.Revision)
+		}
+	}
+	terms := sets.New(string(status.Phase), GroupOf(status))
+	for _, revision := range revisions {
+		if revision != nil {
+			terms.Insert(revision.Images...).Insert(revision.ID)
+		}
+	}
+	for _, concern := range view.Concerns(canary) {
+		terms.Insert(concern.Name)
+	}
+	return sets.List(terms.Delete(""))
 }
 
 // UnreadableRow is the row of a Canary that cannot be decoded.
@@ -76,6 +128,8 @@ func sectionOf(canary *flagger.Canary) Section {
 	switch {
 	case broken, status.Hold != nil && holdLabel(status.Hold).Tone == tones[view.Bad], view.NeedsAction(canary) != nil:
 		return NeedsPerson
+	case undoneBy(status) == release.ReasonUndone:
+		return AtRest
 	case status.Phase == flagger.PhaseFailed:
 		return RolledBack
 	case status.Release == nil && slices.Contains([]flagger.Phase{"", flagger.PhaseInitialized, flagger.PhaseSucceeded, flagger.PhaseTerminated}, status.Phase):

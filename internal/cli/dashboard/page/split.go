@@ -14,9 +14,11 @@ import (
 // Split is how the route divides requests.
 type Split struct {
 	// Words say what the shares alone do not, such as that they are of matching requests.
-	Words   string `json:"words"`
-	Primary Side   `json:"primary"`
-	Canary  Side   `json:"canary"`
+	Words string `json:"words"`
+	// Idle means that no side is known to get requests. There are then only words.
+	Idle    bool `json:"idle,omitempty"`
+	Primary Side `json:"primary"`
+	Canary  Side `json:"canary"`
 	// Copied is the percentage of requests that is mirrored to the canary.
 	Copied int32 `json:"copied"`
 }
@@ -45,10 +47,23 @@ func split(canary *flagger.Canary, pods view.Sides, now time.Time) *Split {
 	s.Primary.Share, s.Canary.Share = 100-traffic.Weight, traffic.Weight
 	s.Primary.Runs, s.Canary.Runs = workloads(canary)
 
-	switch route := status.Route; {
-	case route != nil && route.HandedBack, route == nil && (status.Phase == "" || status.Phase == flagger.PhaseInitializing):
-		s.Words = plain(view.Traffic(status))
-		s.Primary.Share, s.Canary = 0, Side{Share: 100, Role: "Target", Name: "serves by itself"}
+	route, refs, target := status.Route, status.Condition(flagger.ConditionResolvedRefs), pods.Canary
+	if canary.Spec.InPlace() {
+		target = pods.Primary
+	}
+	byItself := route != nil && route.HandedBack || route == nil && (status.Phase == "" || status.Phase == flagger.PhaseInitializing)
+	switch {
+	case refs != nil && refs.Reason == "TargetNotFound" && (byItself || canary.Spec.InPlace() && !traffic.ReachesCanary()):
+		return &Split{Idle: true, Words: "no traffic, as the target does not exist"}
+	case byItself && target != nil && target.Ready == 0:
+		return &Split{Idle: true, Words: "no traffic, as the target has no ready pods"}
+	case byItself && target == nil && status.Target == nil:
+		return &Split{Idle: true, Words: "nothing is known of the target yet"}
+	case byItself:
+		return &Split{
+			Words: plain(view.Traffic(status)), Primary: Side{Role: "Primary", Name: "not in use"},
+			Canary: Side{Share: 100, Role: "Target", Name: "serves by itself", Pods: target},
+		}
 	case len(traffic.Match) > 0:
 		s.Words = "the shares are of matching requests; the primary gets all others"
 	default:
@@ -109,6 +124,8 @@ func canarySide(status *flagger.CanaryStatus, now time.Time) Side {
 		return sideOf("Canary, candidate", &r.Candidate, "started "+view.Elapsed(r.StartedAt.Time, now)+" ago")
 	case status.Pending != nil:
 		return sideOf("Canary, pending", status.Pending, "not started")
+	case undoneBy(status) != "":
+		return sideOf("Canary, undone", revisionByID(status, status.Rejected), "")
 	case status.Rejected != "":
 		return sideOf("Canary, rejected", revisionByID(status, status.Rejected), "")
 	case r != nil && r.Undo == nil:

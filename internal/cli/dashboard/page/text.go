@@ -2,7 +2,6 @@ package page
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
@@ -33,11 +32,6 @@ func spans(line view.Line) []Span {
 	return converted
 }
 
-// labels are the words of a line, without the commas between them.
-func labels(line view.Line) []Span {
-	return slices.DeleteFunc(spans(line), func(s Span) bool { return s.Text == "," })
-}
-
 func plain(line view.Line) string {
 	return strings.TrimSuffix(view.Terminal{}.Render(line), "\n")
 }
@@ -49,10 +43,21 @@ var (
 
 // words spells an identifier such as RolledBack out, and leaves any other text as it is.
 func words(name string) string {
+	if name == string(flagger.PhaseWaitingPromotion) {
+		return "Waiting for promotion"
+	}
 	if !identifier.MatchString(name) {
 		return name
 	}
 	return wordStart.ReplaceAllStringFunc(name, func(letter string) string { return " " + strings.ToLower(letter) })
+}
+
+// label is an identifier in words, and in a tone.
+func label(tone view.Tone, name string) Span { return span(tone, words(name)) }
+
+func phaseLabel(phase flagger.Phase) Span {
+	name := view.PhaseName(phase)[0]
+	return label(name.Tone, name.Text)
 }
 
 // nameOf names a revision by its images. Two revisions can have the same name.
@@ -74,6 +79,11 @@ func revisionByID(status *flagger.CanaryStatus, id string) *flagger.Revision {
 	}
 	for i := range status.History {
 		known = append(known, &status.History[i].Revision)
+	}
+	for _, record := range status.History {
+		if len(record.StableImages) > 0 {
+			known = append(known, &flagger.Revision{ID: record.Stable, Images: record.StableImages})
+		}
 	}
 	for _, revision := range known {
 		if revision != nil && revision.ID == id {

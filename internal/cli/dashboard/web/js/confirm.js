@@ -14,12 +14,16 @@ const notice = byId('notice', HTMLElement);
 
 /** @type {Offer | undefined} As it was when its button was pressed. Updates do not change what is confirmed. */
 let asked;
+/** The reason of a refused order waits here for the next attempt on the same page. */
+let keptReason = '';
+let live = false;
+let waiting = false;
 let noticeTimer = 0;
 
 byId('confirm-cancel', HTMLButtonElement).addEventListener('click', () => dialog.close());
 dialog.addEventListener('submit', (event) => {
   event.preventDefault();
-  if (asked) give(asked);
+  if (asked && !send.disabled) give(asked);
 });
 
 /**
@@ -33,22 +37,46 @@ export function confirmOrder(offer, canary) {
   byId('confirm-subject', HTMLElement).textContent = offer.subject;
   send.textContent = offer.label;
   send.className = offer.drastic ? 'lead bad' : 'lead';
-  send.disabled = false;
-  reason.value = answer.textContent = '';
+  reason.value = keptReason;
+  answer.textContent = '';
+  setWaiting(false);
   dialog.showModal();
+}
+
+/** A question about one Canary must not stay over another's page. */
+export function closeDialog() {
+  asked = undefined;
+  keptReason = '';
+  dialog.close();
+}
+
+/** @param {boolean} isLive */
+export function allowOrders(isLive) {
+  live = isLive;
+  setWaiting(waiting);
+}
+
+/** @param {boolean} forAnswer */
+function setWaiting(forAnswer) {
+  waiting = forAnswer;
+  send.disabled = waiting || !live;
 }
 
 /** @param {Offer} offer */
 async function give(offer) {
   const stillAsking = () => dialog.open && asked === offer;
-  send.disabled = true;
+  const typed = reason.value;
+  setWaiting(true);
   answer.className = 'faint';
   answer.textContent = 'Waiting for the controller…';
   try {
-    announce(await sendOrder(offer, reason.value));
+    announce(await sendOrder(offer, typed));
+    keptReason = '';
     if (stillAsking()) dialog.close();
   } catch (error) {
+    if (asked === offer) keptReason = typed;
     if (!stillAsking()) return announce(explain(error));
+    setWaiting(false);
     answer.className = 'bad';
     answer.textContent = explain(error);
   }

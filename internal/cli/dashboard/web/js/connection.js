@@ -19,6 +19,11 @@ export function showConnection({ lost, loaded, scope: where }) {
   }
 }
 
+/** A tab that comes back to the front must not pass what it had for current. */
+export function showConnecting() {
+  indicate('Connecting', 'faint', []);
+}
+
 /** @param {unknown} cause Why the updates ended. */
 export function showInterruption(cause) {
   if (cause instanceof Refusal) raise('This page is not let in.', cause.message);

@@ -55,7 +55,7 @@ function replace(rows, outdated) {
     const link = before.get(key)?.link ?? html('a', { class: 'row', href: `#/${key}`, tabindex: -1, 'aria-current': key === opened && 'page' });
     const item = before.get(key)?.item ?? html('li', {}, link);
     patch(link, cells(row));
-    const words = [key, row.stable, row.candidate, ...row.labels.map((label) => label.text)].join(' ').toLowerCase();
+    const words = [key, row.stable, row.candidate, ...row.labels.map((label) => label.text), ...row.terms ?? []].join(' ').toLowerCase();
     entries.set(key, { key, row, words, item, link });
   }
   layOut();
@@ -77,13 +77,17 @@ export function moveFocus(rows) {
 }
 
 export function openFirstMatch() {
-  shown[0]?.link.click();
+  const name = search.value.trim().toLowerCase();
+  (shown.find((entry) => entry.row.name === name) ?? shown[0])?.link.click();
 }
 
 function layOut() {
   const focused = document.activeElement;
-  const terms = search.value.toLowerCase().split(/\s+/);
-  const matches = [...entries.values()]
+  const query = search.value.trim().toLowerCase();
+  const terms = query.split(/\s+/);
+  // A whole namespace/name means that Canary, and not also those whose names begin so.
+  const exact = entries.get(query);
+  const matches = exact ? [exact] : [...entries.values()]
     .filter((entry) => terms.every((term) => entry.words.includes(term)))
     .sort((a, b) => (a.key < b.key ? -1 : 1));
 
@@ -112,7 +116,7 @@ function moveTabStop() {
 /** @param {Row} row */
 function cells({ name, namespace, labels, stable, candidate, sentence, weight, changed }) {
   return [
-    html('span', { class: 'name' }, html('b', {}, name), html('span', {}, namespace)),
+    html('span', { class: 'name', title: `${namespace}/${name}` }, html('b', {}, name), html('span', {}, namespace)),
     pills(...labels),
     html('span', { class: 'versions' }, candidate ? `${stable} → ${withoutRepeat(stable, candidate)}` : stable),
     html('span', { class: 'sentence' }, sentence),

@@ -1,13 +1,15 @@
 // Follows the address, and hands the server's updates to the views.
 
 /** @import { Update } from './types.js' */
-import { showConnection, showInterruption } from './connection.js';
+import { closeDialog } from './confirm.js';
+import { showConnecting, showConnection, showInterruption } from './connection.js';
 import { byId } from './dom.js';
 import { listenToKeys } from './keys.js';
 import { markOpened, updateGroups, updateList } from './list.js';
 import { setLive, showCanary, showGroup, showNothing } from './pane.js';
-import { follow, takeToken } from './server.js';
+import { follow, Refusal } from './server.js';
 import { offerThemes } from './theme.js';
+import { rememberWanted, takeToken } from './token.js';
 
 /** The open Canary, as namespace/name, or the open group, as namespace/group/name. */
 let opened = '';
@@ -23,6 +25,7 @@ navigate();
 
 function navigate() {
   takeToken();
+  closeDialog();
   const left = opened;
   opened = location.hash.replace(/^#\/?/, '');
   document.body.classList.toggle('opened', opened !== '');
@@ -38,11 +41,14 @@ function connect() {
   // A browser allows a host six connections, so hidden tabs give theirs up.
   if (document.hidden) {
     version = 0;
+    showConnecting();
+    setLive(false);
     return;
   }
   following = new AbortController();
   follow(() => ({ canary: opened, since: String(version) }), following.signal, receive, (cause) => {
     version = 0;
+    if (cause instanceof Refusal) rememberWanted();
     showInterruption(cause);
     setLive(false);
   });

@@ -3,7 +3,7 @@
 /** @import { Child } from './dom.js' */
 /** @import { Canary, Group, Pair } from './types.js' */
 import { canaryPage } from './canary.js';
-import { confirmOrder } from './confirm.js';
+import { allowOrders, confirmOrder } from './confirm.js';
 import { byId, html, patch } from './dom.js';
 import { groupPage } from './group.js';
 
@@ -23,7 +23,11 @@ main.addEventListener('click', ({ target }) => {
   if (!button || !shown) return;
   const history = canary?.history ?? [];
   const offer = [...shown.offers ?? [], ...history.map((past) => past.undo)].find((offer) => offer && offer.id === button.dataset.offer);
-  if (offer) confirmOrder(offer, `${group ? 'the group ' : ''}${shown.namespace}/${shown.name}`);
+  if (offer) {
+    chosen = undefined; // the changes behind the dialog are those that the order is about
+    draw();
+    confirmOrder(offer, `${group ? 'the group ' : ''}${shown.namespace}/${shown.name}`);
+  }
   if (button.dataset.release) {
     const pair = history.find((past) => String(past.number) === button.dataset.release)?.pair;
     chosen = pair?.title === chosen?.title ? undefined : pair;
@@ -34,6 +38,8 @@ main.addEventListener('click', ({ target }) => {
 
 /** @param {Canary} next */
 export function showCanary(next) {
+  // An old release's changes must not pass for those of a new revision, or of one that now asks for approval.
+  if (next.pair?.to !== canary?.pair?.to || (next.gate && !canary?.gate)) chosen = undefined;
   canary = next;
   draw();
 }
@@ -54,6 +60,7 @@ export function showNothing(why) {
 export function setLive(isLive) {
   if (live === isLive) return;
   live = isLive;
+  allowOrders(live);
   draw();
 }
 

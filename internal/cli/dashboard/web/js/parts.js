@@ -11,7 +11,7 @@ export function spans(line = []) {
 
 /** @param {...Span} labels */
 export function pills(...labels) {
-  return html('span', { class: 'pills' }, ...labels.map(({ text, tone }) => html('span', { class: `pill ${tone}` }, text)));
+  return html('span', { class: 'pills' }, ...labels.map(({ text, tone }) => html('span', { class: `pill ${tone}`, title: text }, text)));
 }
 
 /** @param {number} weight The canary's percentage. */

@@ -1,8 +1,11 @@
 // Talks to `serin dashboard`.
 
 /** @import { Change, Offer, Pair, Update } from './types.js' */
+import { currentToken, dropToken, keepToken } from './token.js';
 
 const retryMilliseconds = 2000;
+/** The server sends a line each second. A stopped process or a stalled tunnel closes no connection. */
+const silenceMilliseconds = 5000;
 
 /** Refusal is an answer other than success. Its message is for the viewer. */
 export class Refusal extends Error {
@@ -17,24 +20,19 @@ export class Refusal extends Error {
 }
 
 /**
- * Moves the token out of the address, where it would be shared with a link or a screen.
- * Storage belongs to one port. A cookie would go to every server on this host.
- */
-export function takeToken() {
-  const token = location.hash.match(/^#token=(\w+)$/)?.[1];
-  if (!token) return;
-  localStorage.setItem('token', token);
-  history.replaceState(null, '', '#/');
-}
-
-/**
  * @param {string} path
  * @param {RequestInit} [options]
+ * @returns {Promise<Response>}
  */
 async function request(path, options) {
-  const response = await fetch(`api/${path}`, { ...options, headers: { Authorization: `Bearer ${localStorage.getItem('token') ?? ''}` } });
-  if (!response.ok) throw new Refusal(response.status, (await response.text()).trim());
-  return response;
+  const token = currentToken();
+  const response = await fetch(`api/${path}`, { ...options, headers: token ? { Authorization: `Bearer ${token}` } : {} });
+  if (response.ok) {
+    keepToken(token);
+    return response;
+  }
+  if (response.status === 401 && dropToken(token)) return request(path, options);
+  throw new Refusal(response.status, (await response.text()).trim());
 }
 
 /**
@@ -47,25 +45,37 @@ async function request(path, options) {
 export async function follow(query, signal, receive, interrupted) {
   while (!signal.aborted) {
     let cause;
+    let timer = 0;
+    const silence = new AbortController();
+    const heard = () => {
+      clearTimeout(timer);
+      timer = setTimeout(() => silence.abort(), silenceMilliseconds);
+    };
     try {
-      const response = await request(`updates?${new URLSearchParams(query())}`, { signal });
-      for await (const line of lines(response)) {
-        if (!signal.aborted) receive(JSON.parse(line));
+      heard();
+      const response = await request(`updates?${new URLSearchParams(query())}`, { signal: AbortSignal.any([signal, silence.signal]) });
+      for await (const line of lines(response, heard)) {
+        if (line && !signal.aborted) receive(JSON.parse(line));
       }
     } catch (error) {
       cause = error;
     }
+    clearTimeout(timer);
     if (signal.aborted) return;
     interrupted(cause);
     await new Promise((resume) => setTimeout(resume, retryMilliseconds));
   }
 }
 
-/** @param {Response} response */
-async function* lines(response) {
+/**
+ * @param {Response} response
+ * @param {() => void} heard Is called for each piece that arrives, as a long line can take a while.
+ */
+async function* lines(response, heard) {
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = '';
   for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {
+    heard();
     const finished = (unfinished + chunk.value).split('\n');
     unfinished = finished.pop() ?? '';
     yield* finished;

@@ -9,7 +9,8 @@ const stream = 46;
 const mostPodsDrawn = 10;
 
 /** @param {Split} split */
-export function splitCard({ words, primary, canary, copied }) {
+export function splitCard({ words, idle, primary, canary, copied }) {
+  if (idle) return card('Traffic', [words]);
   const top = (100 - stream) / 2;
   const upper = thickness(primary.share);
   const lower = thickness(canary.share || copied);

@@ -27,6 +27,7 @@
  * @property {string} sentence
  * @property {string} stable
  * @property {string} [candidate]
+ * @property {string[]} [terms]
  * @property {number} [weight]
  * @property {string} [changed]
  */
@@ -71,7 +72,7 @@
  * @property {object[]} orders They go back to the server as they came.
  */
 
-/** @typedef {{words: string, primary: Side, canary: Side, copied: number}} Split */
+/** @typedef {{words: string, idle?: boolean, primary: Side, canary: Side, copied: number}} Split */
 /** @typedef {{share: number, role: string, name: string, images?: string[], id: string, runs: string, remark: string, pods?: Pods}} Side */
 /** @typedef {{ready: number, wanted: number}} Pods */
 
