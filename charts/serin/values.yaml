@@ -107,6 +107,41 @@ grafanaDashboard:
   namespace: ""
   labels: {grafana_dashboard: "1"}
 
+# The web page for releases, shared by people who log in by OIDC. Route dashboard.url to its Service, with TLS.
+dashboard:
+  enabled: false
+  # Where browsers reach it, such as https://serin.example.com. Alerts link there.
+  url: ""
+  oidc:
+    # The identity provider, and the client there whose redirect URI is the url followed by /auth/callback.
+    issuer: ""
+    clientID: ""
+    # Secrets with the client's secret, unless it is a public client, and with further roots for the provider's certificate.
+    clientSecret: {name: "", key: secret}
+    caSecret: {name: "", key: ca.crt}
+    # The scopes besides openid. Some providers send groups only for the scope groups.
+    scopes: [email, profile]
+    # The claims that name a person and their groups, and what goes before each name in RBAC.
+    userClaim: email
+    userPrefix: "oidc:"
+    groupsClaim: groups
+    groupsPrefix: "oidc:"
+  # How long a login lasts, and so how long a change at the provider can take to count.
+  sessionLength: 1h
+  # A Secret with a key of 32 characters or more, which seals sessions. By default the chart makes one, and keeps it across upgrades.
+  # Name your own if the chart is rendered without a cluster, as Argo CD does.
+  sessionSecret: {name: "", key: key}
+  # Let the dashboard read ConfigMaps, to show their changes to the people who may read them too.
+  readConfigMaps: false
+  # The default is image.repository followed by -cli, with image.tag.
+  image: {repository: "", tag: ""}
+  replicas: 2
+  resources:
+    requests: {cpu: 10m, memory: 64Mi}
+    limits: {memory: 512Mi}
+  podAnnotations: {}
+  env: []
+
 loadtester:
   enabled: false
   image:

@@ -32,6 +32,7 @@ this machine can see Canaries and give orders as you. It shows all namespaces, u
 	}
 	command.Flags().Uint16Var(&port, "port", 0, "The port to listen on (default: any free one)")
 	command.Flags().BoolVarP(&allNamespaces, "all-namespaces", "A", false, "Fail if not all namespaces can be shown")
+	command.AddCommand(s.sharedDashboardCommand())
 	return command
 }
 
@@ -47,10 +48,7 @@ func (s *session) serveDashboard(ctx context.Context, port uint16, requireAll bo
 		return err
 	}
 
-	// An order for a group polls for the answers of all its members at once.
-	config := rest.CopyConfig(c.config)
-	config.QPS, config.Burst, config.UserAgent = 100, 200, "serin-dashboard/"+version.String()
-	api, err := dynamic.NewForConfig(config)
+	api, err := dynamic.NewForConfig(c.dashboardConfig())
 	if err != nil {
 		return err
 	}
@@ -63,6 +61,13 @@ func (s *session) serveDashboard(ctx context.Context, port uint16, requireAll bo
 		return err
 	}
 	return d.Serve(ctx)
+}
+
+// dashboardConfig has no limit of requests. A group's orders go out all at once, and a person's rights are asked for each namespace.
+func (c cluster) dashboardConfig() *rest.Config {
+	config := rest.CopyConfig(c.config)
+	config.QPS, config.UserAgent = -1, "serin-dashboard/"+version.String()
+	return config
 }
 
 // connectAndCheck reports a wrong context or a missing permission in the terminal, before the browser opens.

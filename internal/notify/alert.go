@@ -14,6 +14,8 @@ const (
 	longestValue = 250
 )
 
+const linkTitle = "Open in the dashboard"
+
 // Alert is something for people to read. All of its text is plain; each format escapes it.
 type Alert struct {
 	// Subject is the Canary, as name.namespace.
@@ -21,6 +23,8 @@ type Alert struct {
 	Severity flagger.Severity
 	Text     string
 	Fields   []Field
+	// Link opens the Canary in the dashboard, if there is one.
+	Link string
 }
 
 // Field is a fact below an alert's text.
@@ -34,7 +38,7 @@ func (a Alert) reaches(least flagger.Severity) bool {
 
 // truncated puts each text on one bounded line, and drops empty fields, which Discord would refuse.
 func (a Alert) truncated() Alert {
-	fit := Alert{Subject: clip(a.Subject, longestValue), Severity: a.Severity, Text: clip(a.Text, longestText)}
+	fit := Alert{Subject: clip(a.Subject, longestValue), Severity: a.Severity, Text: clip(a.Text, longestText), Link: a.Link}
 	for _, field := range a.Fields {
 		if value := clip(field.Value, longestValue); value != "" {
 			fit.Fields = append(fit.Fields, Field{field.Name, value})

@@ -21,6 +21,8 @@ type discordMentions struct {
 
 type discordEmbed struct {
 	Author      discordAuthor  `json:"author"`
+	Title       string         `json:"title,omitempty"`
+	URL         string         `json:"url,omitempty"`
 	Description string         `json:"description"`
 	Color       int            `json:"color"`
 	Fields      []discordField `json:"fields,omitempty"`
@@ -41,6 +43,9 @@ func escapeForDiscord(text string) string { return discordMarkup.ReplaceAllStrin
 
 func forDiscord(to Channel, alert Alert) outbound.Request {
 	embed := discordEmbed{Author: discordAuthor{alert.Subject}, Description: escapeForDiscord(alert.Text), Color: styles[alert.Severity].rgb}
+	if alert.Link != "" {
+		embed.Title, embed.URL = linkTitle, alert.Link
+	}
 	for _, field := range alert.Fields {
 		embed.Fields = append(embed.Fields, discordField{field.Name, escapeForDiscord(field.Value)})
 	}

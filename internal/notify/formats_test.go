@@ -23,7 +23,7 @@ const markup = "<!channel> <users/all> @everyone *a* _b_ \\`c` [d](https://examp
 func (s *scene) posted(kind, path string, alert notify.Alert) post {
 	chat := s.service()
 	s.providers["shop/chat"] = flagger.AlertProviderSpec{Type: kind, Address: chat.url + path}
-	s.start(notify.Options{ClusterName: "eu_west"})
+	s.start(notify.Options{ClusterName: "eu_west", DashboardURL: "https://serin.example.com/"})
 	s.notifier.Alert(canary("chat"), alert, s.lost)
 	return next(s, chat.posts)
 }

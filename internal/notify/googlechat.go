@@ -2,6 +2,7 @@ package notify
 
 import (
 	"fmt"
+	"html"
 
 	"serin.dev/serin/internal/outbound"
 )
@@ -48,6 +49,9 @@ func forGoogleChat(to Channel, alert Alert) outbound.Request {
 	widgets := []googleWidget{{Paragraph: googleText{Text: text}}}
 	for _, field := range alert.Fields {
 		widgets = append(widgets, googleWidget{Fact: googleText{Label: field.Name, Text: escapeAngles(field.Value), Wrap: true}})
+	}
+	if alert.Link != "" {
+		widgets = append(widgets, googleWidget{Paragraph: googleText{Text: fmt.Sprintf(`<a href="%s">%s</a>`, html.EscapeString(alert.Link), linkTitle)}})
 	}
 	return post(to.Address, googleMessage{
 		FallbackText: escapeAngles(alert.Subject + ": " + alert.Text),

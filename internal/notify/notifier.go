@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -33,6 +34,8 @@ type Options struct {
 	// EventWebhook gets the events of the Canaries that have no event hook.
 	EventWebhook string
 	ClusterName  string
+	// DashboardURL is where alerts link to.
+	DashboardURL string
 	// NoCrossNamespaceRefs keeps each Canary to the AlertProviders of its own namespace.
 	NoCrossNamespaceRefs bool
 }
@@ -75,6 +78,9 @@ func (n *Notifier) Start(ctx context.Context) error {
 func (n *Notifier) Alert(canary *flagger.Canary, alert Alert, lost func(error)) {
 	alert.Subject = canary.Name + "." + canary.Namespace
 	alert.Fields = slices.Concat([]Field{{"Cluster", n.options.ClusterName}}, alert.Fields)
+	if dashboard := n.options.DashboardURL; dashboard != "" {
+		alert.Link = strings.TrimSuffix(dashboard, "/") + "/#/" + canary.Namespace + "/" + canary.Name
+	}
 	alert = alert.truncated()
 
 	from := sender{canary: types.NamespacedName{Namespace: canary.Namespace, Name: canary.Name}}

@@ -22,6 +22,8 @@ type slackMessage struct {
 type slackAttachment struct {
 	Color      string `json:"color"`
 	AuthorName string `json:"author_name"`
+	Title      string `json:"title,omitempty"`
+	TitleLink  string `json:"title_link,omitempty"`
 	Text       string `json:"text"`
 	// Fallback is what a phone's notification shows.
 	Fallback string `json:"fallback"`
@@ -50,6 +52,9 @@ func forSlack(to Channel, alert Alert) outbound.Request {
 func inSlackForm(to Channel, alert Alert, color string, escape func(string) string) slackMessage {
 	attachment := slackAttachment{
 		Color: color, AuthorName: alert.Subject, Text: escape(alert.Text), Fallback: escape(alert.Subject + ": " + alert.Text), MarkdownIn: []string{},
+	}
+	if alert.Link != "" {
+		attachment.Title, attachment.TitleLink = linkTitle, alert.Link
 	}
 	for _, field := range alert.Fields {
 		attachment.Fields = append(attachment.Fields, slackField{Title: field.Name, Value: escape(field.Value)})

@@ -22,6 +22,13 @@ type teamsCard struct {
 	Type    string           `json:"type"`
 	Version string           `json:"version"`
 	Body    []teamsParagraph `json:"body"`
+	Actions []teamsAction    `json:"actions,omitempty"`
+}
+
+type teamsAction struct {
+	Type  string `json:"type"`
+	Title string `json:"title"`
+	URL   string `json:"url"`
 }
 
 // teamsParagraph is a RichTextBlock. A TextBlock or a FactSet would read its text as Markdown.
@@ -46,9 +53,13 @@ func forTeams(to Channel, alert Alert) outbound.Request {
 	for _, field := range alert.Fields {
 		body = append(body, paragraph("small", teamsRun{Text: field.Name + ": ", Weight: "bolder"}, teamsRun{Text: field.Value}))
 	}
+	var actions []teamsAction
+	if alert.Link != "" {
+		actions = []teamsAction{{"Action.OpenUrl", linkTitle, alert.Link}}
+	}
 	return post(to.Address, teamsMessage{Type: "message", Attachments: []teamsAttachment{{
 		ContentType: "application/vnd.microsoft.card.adaptive",
-		Content:     teamsCard{Schema: "http://adaptivecards.io/schemas/adaptive-card.json", Type: "AdaptiveCard", Version: "1.2", Body: body},
+		Content:     teamsCard{Schema: "http://adaptivecards.io/schemas/adaptive-card.json", Type: "AdaptiveCard", Version: "1.2", Body: body, Actions: actions},
 	}}})
 }
 

@@ -23,6 +23,7 @@
   "slack-channel" .Values.slack.channel
   "slack-user" (and .Values.slack.channel .Values.slack.user)
   "cluster-name" .Values.clusterName
+  "dashboard-url" .Values.dashboard.url
   "consul-address" .Values.consul.address
   "consul-turn-timeout" .Values.consul.turnTimeout
   "log-level" .Values.logLevel

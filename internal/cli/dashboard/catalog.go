@@ -2,13 +2,18 @@ package dashboard
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/internal/cli/dashboard/page"
@@ -17,6 +22,9 @@ import (
 // catalog is a reflector's store. It numbers each change of a row, so that a viewer asks for what
 // came after the version that it has: nothing is queued for one that is slow.
 type catalog struct {
+	// id tells this catalog's versions from those of another replica, or of an earlier run.
+	id string
+
 	mu      sync.Mutex
 	entries map[string]entry
 	// A viewer whose version is from before lastRemoval needs the whole list again.
@@ -130,15 +138,38 @@ func (c *catalog) grouped() []*flagger.Canary {
 	return canaries
 }
 
-// since returns what a viewer with that version lacks, and a channel that closes when there is more.
-func (c *catalog) since(version uint64) (update, <-chan struct{}) {
+// namespaces are those that have a Canary.
+func (c *catalog) namespaces() []string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	u := update{Version: c.version, Loaded: c.entries != nil, Lost: c.lost, Complete: version < c.lastRemoval || version > c.version}
+	found := sets.New[string]()
 	for _, e := range c.entries {
-		if u.Complete || e.version > version {
+		found.Insert(e.row.Namespace)
+	}
+	return found.UnsortedList()
+}
+
+// nextChange returns a channel that closes when there is more.
+func (c *catalog) nextChange() <-chan struct{} {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.changed
+}
+
+// since returns what a viewer of some namespaces lacks. A cursor holds only for the catalog and the
+// namespaces that it was made for, so another replica or a change of rights gives the whole list again.
+func (c *catalog) since(cursor string, seen sets.Set[string]) update {
+	prefix := fmt.Sprintf("%.12x-", sha256.Sum256(fmt.Append(nil, c.id, sets.List(seen))))
+	number, fits := strings.CutPrefix(cursor, prefix)
+	version, err := strconv.ParseUint(number, 10, 64)
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	u := update{Cursor: fmt.Sprint(prefix, c.version), Loaded: c.entries != nil, Lost: c.lost, Complete: !fits || err != nil || version < c.lastRemoval}
+	for _, e := range c.entries {
+		if (u.Complete || e.version > version) && seen.Has(e.row.Namespace) {
 			u.Rows = append(u.Rows, e.row)
 		}
 	}
-	return u, c.changed
+	return u
 }

@@ -1,5 +1,5 @@
-// Package dashboard serves a live view of Canaries to a browser on this machine, and passes the
-// viewer's orders on. It can do what its client's kubeconfig allows, and no more.
+// Package dashboard serves a live view of Canaries to browsers, and passes the viewers' orders on. On a person's
+// own machine it can do what their kubeconfig allows. Shared, it does for each person what their own RBAC allows.
 package dashboard
 
 import (
@@ -18,6 +18,8 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	serin "serin.dev/serin/api/serin/v1alpha1"
+	"serin.dev/serin/internal/cli/dashboard/login"
+	"serin.dev/serin/internal/cli/dashboard/rights"
 	"serin.dev/serin/internal/cli/kube"
 )
 
@@ -36,6 +38,16 @@ type Options struct {
 	Cluster string
 	// Port is on 127.0.0.1. With 0, any free one is taken.
 	Port uint16
+	// Shared is nil on a person's own machine.
+	Shared *Shared
+}
+
+// Shared is what a dashboard for many people has in place of a port and a token.
+type Shared struct {
+	// Address is the host and port to listen on.
+	Address string
+	Login   *login.Login
+	Rights  *rights.Checker
 }
 
 // Dashboard is listening, and answers once it is told to Serve.
@@ -50,15 +62,22 @@ type Dashboard struct {
 
 // Listen opens the dashboard's port.
 func Listen(ctx context.Context, options Options) (*Dashboard, error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", fmt.Sprint("127.0.0.1:", options.Port))
+	address := fmt.Sprint("127.0.0.1:", options.Port)
+	if options.Shared != nil {
+		address = options.Shared.Address
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {
 		return nil, err
 	}
-	return &Dashboard{options: options, listener: listener, token: rand.Text(), catalog: &catalog{changed: make(chan struct{})}}, nil
+	return &Dashboard{options: options, listener: listener, token: rand.Text(), catalog: &catalog{id: rand.Text(), changed: make(chan struct{})}}, nil
 }
 
 // URL is the address to open. Its token is in the fragment, which browsers send to no server.
 func (d *Dashboard) URL() string {
+	if shared := d.options.Shared; shared != nil {
+		return shared.Login.Origin()
+	}
 	return fmt.Sprintf("http://%s/#token=%s", d.listener.Addr(), d.token)
 }
 
@@ -68,10 +87,11 @@ func (d *Dashboard) Serve(ctx context.Context) error {
 	defer following.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	following.Go(func() { follow(ctx, d.client(d.options.Namespace).Canaries(), d.catalog) })
-	following.Go(func() { d.followGroups(ctx, d.client(d.options.Namespace)) })
+	own := kube.Client{API: d.options.API, Namespace: d.options.Namespace}
+	following.Go(func() { follow(ctx, own.Canaries(), d.catalog) })
+	following.Go(func() { d.followGroups(ctx, own) })
 
-	server := &http.Server{Handler: d.routes(), ReadHeaderTimeout: 10 * time.Second}
+	server := &http.Server{Handler: d.routes(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 15 * time.Minute}
 	// Streams never fall idle, so there is nothing for a graceful shutdown to wait for.
 	context.AfterFunc(ctx, func() { _ = server.Close() })
 	if err := server.Serve(d.listener); !errors.Is(err, http.ErrServerClosed) {
@@ -80,8 +100,9 @@ func (d *Dashboard) Serve(ctx context.Context) error {
 	return nil
 }
 
+// client reads for a viewer.
 func (d *Dashboard) client(namespace string) kube.Client {
-	return kube.Client{API: d.options.API, Namespace: namespace}
+	return kube.Client{API: d.viewersAPI(), Namespace: namespace}
 }
 
 func (d *Dashboard) routes() http.Handler {
@@ -92,7 +113,14 @@ func (d *Dashboard) routes() http.Handler {
 
 	files, _ := fs.Sub(embedded, "web") // it fails only for a malformed name
 	all := http.NewServeMux()
-	all.Handle("/api/", requireToken(d.token, api))
 	all.Handle("/", http.FileServerFS(files))
-	return requireOwnPage(all)
+	shared := d.options.Shared
+	if shared == nil {
+		all.Handle("/api/", requireToken(d.token, api))
+		return withPolicies(requireLoopback(all))
+	}
+	all.Handle("/api/", shared.Login.Require(api))
+	all.Handle("/auth/", shared.Login.Routes())
+	all.HandleFunc("GET /healthz", func(http.ResponseWriter, *http.Request) {})
+	return withPolicies(requireOrigin(shared.Login.Origin(), all))
 }

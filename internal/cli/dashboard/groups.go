@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	serin "serin.dev/serin/api/serin/v1alpha1"
 	"serin.dev/serin/internal/cli/dashboard/page"
@@ -54,34 +55,50 @@ func listGroups(ctx context.Context, client kube.Client) (*serin.CanaryGroupList
 	return &groups, runtime.DefaultUnstructuredConverter.FromUnstructured(list.UnstructuredContent(), &groups)
 }
 
-// rosters are the groups, by their keys. Where CanaryGroups cannot be read, the members' own statuses stand in.
-func (d *Dashboard) rosters() []page.Roster {
-	byKey := map[string]page.Roster{}
-	declared := d.groups.Load()
+// rosters are the groups in the namespaces that a viewer sees, by their keys. Where the viewer or the
+// dashboard cannot read CanaryGroups, the members' own statuses stand in.
+func (d *Dashboard) rosters(ctx context.Context, seen sets.Set[string]) ([]page.Roster, error) {
+	grouped, declared := d.catalog.grouped(), d.groups.Load()
+	byKey, readable := map[string]page.Roster{}, sets.New[string]()
 	if declared != nil {
 		for _, group := range declared.Items {
-			roster := page.Roster{Group: view.Group{Namespace: group.Namespace, Name: group.Name, Problem: group.Spec.Validate().Explain()}}
-			for _, named := range group.Spec.Members {
-				e, _ := d.catalog.get(group.Namespace + "/" + named.Name)
-				member := view.Member{Member: named, Canary: e.canary}
-				if e.canary == nil {
-					member.Problem = cmp.Or(e.row.Sentence, "There is no such Canary. Create it, or correct the group's spec.members.")
-				}
-				roster.Members = append(roster.Members, member)
+			readable.Insert(group.Namespace)
+		}
+		for _, canary := range grouped {
+			readable.Insert(canary.Namespace)
+		}
+		var err error
+		if readable, err = d.where(ctx, seeGroups, readable.Intersection(seen).UnsortedList()...); err != nil {
+			return nil, err
+		}
+		for i, group := range declared.Items {
+			if readable.Has(group.Namespace) {
+				roster := d.rosterOf(&declared.Items[i])
+				byKey[roster.Key()] = roster
 			}
-			byKey[roster.Key()] = roster
 		}
 	}
-	for _, canary := range d.catalog.grouped() {
-		if declared != nil {
+	for _, canary := range grouped {
+		if readable.Has(canary.Namespace) || !seen.Has(canary.Namespace) {
 			continue
 		}
 		roster := page.Roster{Group: view.Group{Namespace: canary.Namespace, Name: page.GroupOf(&canary.Status)}, Inferred: true}
-		if begun, found := byKey[roster.Key()]; found {
-			roster = begun
-		}
+		roster.Members = byKey[roster.Key()].Members
 		roster.Members = append(roster.Members, view.Member{Member: serin.Member{Name: canary.Name}, Canary: canary})
 		byKey[roster.Key()] = roster
 	}
-	return slices.SortedFunc(maps.Values(byKey), func(a, b page.Roster) int { return cmp.Compare(a.Key(), b.Key()) })
+	return slices.SortedFunc(maps.Values(byKey), func(a, b page.Roster) int { return cmp.Compare(a.Key(), b.Key()) }), nil
+}
+
+func (d *Dashboard) rosterOf(group *serin.CanaryGroup) page.Roster {
+	roster := page.Roster{Group: view.Group{Namespace: group.Namespace, Name: group.Name, Problem: group.Spec.Validate().Explain()}}
+	for _, named := range group.Spec.Members {
+		e, _ := d.catalog.get(group.Namespace + "/" + named.Name)
+		member := view.Member{Member: named, Canary: e.canary}
+		if e.canary == nil {
+			member.Problem = cmp.Or(e.row.Sentence, "There is no such Canary. Create it, or correct the group's spec.members.")
+		}
+		roster.Members = append(roster.Members, member)
+	}
+	return roster
 }

@@ -39,6 +39,7 @@ func run(ctx context.Context, m *testing.M) (err error) {
 		var stop context.CancelFunc
 		browser, stop = chromedp.NewContext(ctx, chromedp.WithAllocatorOptions(
 			chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+			chromedp.Flag("ignore-certificate-errors", true), // the stories' own gateways and providers have TLS
 			chromedp.Flag("no-proxy-server", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")))
 		defer stop()
 		if err := chromedp.Do(browser); err != nil {

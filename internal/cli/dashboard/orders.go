@@ -15,6 +15,7 @@ import (
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	serin "serin.dev/serin/api/serin/v1alpha1"
+	"serin.dev/serin/internal/cli/dashboard/login"
 	"serin.dev/serin/internal/cli/dashboard/page"
 	"serin.dev/serin/internal/cli/steer"
 	"serin.dev/serin/internal/cli/view"
@@ -51,8 +52,11 @@ func (d *Dashboard) giveOrders(w http.ResponseWriter, r *http.Request) {
 	// All are read before any order is given, since one member's abort or retry takes the others with it.
 	canaries := make([]*flagger.Canary, len(orders))
 	for i, order := range orders {
-		e, _ := d.catalog.get(order.Namespace + "/" + order.Canary)
-		canaries[i] = e.canary
+		var err error
+		if canaries[i], err = d.visible(ctx, order.Namespace+"/"+order.Canary); err != nil {
+			http.Error(w, err.Error(), statusOf(err))
+			return
+		}
 	}
 	answers := make([]answer, len(orders))
 	var giving sync.WaitGroup
@@ -80,7 +84,10 @@ func (d *Dashboard) give(ctx context.Context, canary *flagger.Canary, order page
 	if canary == nil || canary.UID != order.UID {
 		return answer{http.StatusNotFound, "The Canary that this order is for is gone."}
 	}
-	switch command, err := steer.Give(ctx, d.options.API, canary, order.CanaryCommandSpec, answerTimeout); {
+	// The browser has no say in the name. Without a login it stays empty, and the API server is asked for it.
+	person, _ := login.PersonOf(ctx)
+	order.By = person.Name
+	switch command, err := steer.Give(ctx, d.viewersAPI(), canary, order.CanaryCommandSpec, answerTimeout); {
 	case err != nil:
 		return answer{statusOf(err), err.Error()}
 	case command.Status.Phase != serin.CommandObeyed:

@@ -20,22 +20,24 @@ import (
 // showChanges compares two revisions of a Canary. It reads no Secret.
 func (d *Dashboard) showChanges(w http.ResponseWriter, r *http.Request) {
 	ctx, query := r.Context(), r.URL.Query()
-	e, _ := d.catalog.get(query.Get("canary"))
-	if e.canary == nil {
+	canary, err := d.visible(ctx, query.Get("canary"))
+	if err != nil {
+		http.Error(w, err.Error(), statusOf(err))
+		return
+	} else if canary == nil {
 		http.Error(w, "There is no such Canary.", http.StatusNotFound)
 		return
 	}
 
 	var revisions [2]*workload.Snapshot
 	for i, id := range []string{query.Get("from"), query.Get("to")} {
-		var err error
-		if revisions[i], err = d.revision(ctx, e.canary, id); err != nil {
+		if revisions[i], err = d.revision(ctx, canary, id); err != nil {
 			http.Error(w, fmt.Sprintf("cannot read revision %s: %v", id, err), statusOf(err))
 			return
 		}
 	}
 	found := changes.Between(revisions[0], revisions[1], func(name string) (map[string]string, error) {
-		object, err := d.read(ctx, corev1.SchemeGroupVersion.WithKind(workload.ConfigMap), e.canary.Namespace, name)
+		object, err := d.read(ctx, corev1.SchemeGroupVersion.WithKind(workload.ConfigMap), canary.Namespace, name)
 		if err != nil {
 			return nil, err
 		}

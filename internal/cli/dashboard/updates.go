@@ -7,12 +7,13 @@ import (
 	"net/http"
 	"reflect"
 	"slices"
-	"strconv"
 	"sync/atomic"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"serin.dev/serin/internal/cli/dashboard/login"
 	"serin.dev/serin/internal/cli/dashboard/page"
 	"serin.dev/serin/internal/cli/view"
 )
@@ -27,9 +28,12 @@ const (
 
 // update is one line of the stream.
 type update struct {
-	Version uint64 `json:"version"`
+	// Cursor says what the viewer has after this update.
+	Cursor string `json:"cursor"`
 	// Scope names the cluster and the namespaces that are shown.
-	Scope  string  `json:"scope"`
+	Scope string `json:"scope"`
+	// User is who has logged in, on a shared dashboard.
+	User   string  `json:"user,omitempty"`
 	Loaded bool    `json:"loaded"`
 	Lost   *outage `json:"lost,omitempty"`
 	// Complete rows replace the viewer's. Others are only those that have changed.
@@ -38,34 +42,34 @@ type update struct {
 	// Groups are all the rows of groups, if any has changed.
 	Groups []page.Row `json:"groups,omitzero"`
 	// Canary or Group is the page that the viewer has open, if there is such a thing.
-	Group  *page.Group  `json:"group,omitempty"`
 	Canary *page.Canary `json:"canary,omitempty"`
+	Group  *page.Group  `json:"group,omitempty"`
+}
+
+// stream is what the server remembers of one tab, for as long as that listens.
+type stream struct {
+	*Dashboard
+	opened, cursor string
+	pods           atomic.Pointer[view.Sides]
+	groupRows      []page.Row
+	// checkedAt is when the viewer's rights were last known.
+	checkedAt time.Time
 }
 
 // streamUpdates pushes lines of JSON. It is not an event stream, since EventSource cannot send a token.
 func (d *Dashboard) streamUpdates(w http.ResponseWriter, r *http.Request) {
-	opened := r.URL.Query().Get("canary")
-	version, _ := strconv.ParseUint(r.URL.Query().Get("since"), 10, 64) // 0 asks for everything
+	s := &stream{Dashboard: d, opened: r.URL.Query().Get("canary"), cursor: r.URL.Query().Get("since"), checkedAt: time.Now()}
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	w.Header().Set("X-Accel-Buffering", "no") // or nginx would hold the lines back
 
-	var pods atomic.Pointer[view.Sides]
-	pods.Store(&view.Sides{})
-	go wait.UntilWithContext(r.Context(), func(ctx context.Context) { pods.Store(d.countPods(ctx, opened)) }, countPodsEvery)
+	s.pods.Store(&view.Sides{})
+	go wait.UntilWithContext(r.Context(), s.countPods, countPodsEvery)
 
 	var last []byte
-	var lastGroups []page.Row
-	for {
-		next, changed := d.catalog.since(version)
-		version, next.Scope = next.Version, d.scope()
-		d.addPages(&next, opened, *pods.Load())
-		if reflect.DeepEqual(next.Groups, lastGroups) {
-			next.Groups = nil
-		} else {
-			lastGroups = next.Groups
-		}
-		line, err := json.Marshal(next)
-		if err != nil {
+	for connection := http.NewResponseController(w); ; {
+		changed := d.catalog.nextChange()
+		line, err := json.Marshal(s.next(r.Context()))
+		if err != nil || r.Context().Err() != nil {
 			return
 		}
 		// An empty line tells the page that what it has is still current.
@@ -74,9 +78,8 @@ func (d *Dashboard) streamUpdates(w http.ResponseWriter, r *http.Request) {
 		} else {
 			last = line
 		}
-		stream := http.NewResponseController(w)
-		_ = stream.SetWriteDeadline(time.Now().Add(readTimeout)) // it fails only if the write will
-		if _, err := w.Write(append(line, '\n')); err != nil || stream.Flush() != nil {
+		_ = connection.SetWriteDeadline(time.Now().Add(readTimeout)) // it fails only if the write will
+		if _, err := w.Write(append(line, '\n')); err != nil || connection.Flush() != nil {
 			return
 		}
 		select {
@@ -89,45 +92,91 @@ func (d *Dashboard) streamUpdates(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (d *Dashboard) countPods(ctx context.Context, key string) *view.Sides {
-	e, _ := d.catalog.get(key)
-	if e.canary == nil {
-		return &view.Sides{}
+// next returns what the viewer lacks. While their rights cannot be told, it has nothing but the reason.
+func (s *stream) next(ctx context.Context) update {
+	var u update
+	seen, err := s.where(ctx, seeCanaries, s.catalog.namespaces()...)
+	if err == nil {
+		u = s.catalog.since(s.cursor, seen)
+		err = s.addPages(ctx, &u, seen)
 	}
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
-	return new(d.client(e.canary.Namespace).CountPods(ctx, &e.canary.Spec))
+	if err != nil {
+		u = update{Cursor: s.cursor, Lost: &outage{Since: s.checkedAt, Cause: "Your rights cannot be checked: " + err.Error()}}
+	} else {
+		s.cursor, s.checkedAt = u.Cursor, time.Now()
+	}
+
+	if !u.Loaded || reflect.DeepEqual(u.Groups, s.groupRows) {
+		u.Groups = nil
+	} else {
+		s.groupRows = u.Groups
+	}
+	person, _ := login.PersonOf(ctx)
+	u.Scope, u.User = s.scope(), view.Escape(person.Name)
+	return u
 }
 
 // addPages adds the groups' rows, and the page that is open.
-func (d *Dashboard) addPages(u *update, opened string, pods view.Sides) {
-	now := time.Now()
+func (s *stream) addPages(ctx context.Context, u *update, seen sets.Set[string]) error {
+	now, namespace := time.Now(), namespaceOf(s.opened)
 	if u.Lost != nil {
 		now = u.Lost.Since // or the page would blame the controller for a late check
 	}
-	switch e, found := d.catalog.get(opened); {
-	case e.canary != nil:
-		u.Canary = page.Of(e.canary, pods, now)
-	case found:
+	switch e, found := s.catalog.get(s.opened); {
+	case !found || !seen.Has(namespace):
+	case e.canary == nil:
 		u.Canary = page.OfUnreadable(e.row)
+	default:
+		u.Canary = page.Of(e.canary, *s.pods.Load(), now)
 	}
 
+	rosters, err := s.rosters(ctx, seen)
+	if err != nil {
+		return err
+	}
 	isOpened := func(member view.Member) bool { return member.Name == u.Canary.Name }
 	u.Groups = []page.Row{}
-	for _, roster := range d.rosters() {
+	for _, roster := range rosters {
 		u.Groups = append(u.Groups, page.RowOfGroup(roster))
 		switch {
-		case roster.Key() == opened:
+		case roster.Key() == s.opened:
 			u.Group = page.OfGroup(roster, now)
-		case u.Canary != nil && u.Canary.Namespace == roster.Namespace && slices.ContainsFunc(roster.Members, isOpened):
+		case u.Canary != nil && roster.Namespace == namespace && slices.ContainsFunc(roster.Members, isOpened):
 			u.Canary.Group = view.Escape(roster.Name)
 		}
 	}
+	if u.Canary == nil && u.Group == nil {
+		return nil
+	}
+
+	switch steered, err := s.where(ctx, giveOrders, namespace); {
+	case err != nil || steered.Has(namespace):
+		return err
+	case u.Canary != nil:
+		u.Canary.WithdrawOffers()
+	default:
+		u.Group.WithdrawOffers()
+	}
+	return nil
+}
+
+func (s *stream) countPods(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	var pods view.Sides
+	if canary, _ := s.visible(ctx, s.opened); canary != nil { // next tells of an error
+		pods = s.client(canary.Namespace).CountPods(ctx, &canary.Spec)
+	}
+	s.pods.Store(&pods)
 }
 
 func (d *Dashboard) scope() string {
-	if d.options.Namespace == "" {
+	switch {
+	case d.options.Namespace != "":
+		return d.options.Cluster + ", namespace " + d.options.Namespace
+	case d.options.Shared != nil:
+		return d.options.Cluster + ", the namespaces that you may see"
+	default:
 		return d.options.Cluster + ", all namespaces"
 	}
-	return d.options.Cluster + ", namespace " + d.options.Namespace
 }

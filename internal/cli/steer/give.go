@@ -38,10 +38,12 @@ func (e *UnansweredError) Error() string {
 
 func (e *UnansweredError) Unwrap() error { return e.Cause }
 
-// Give stores an order as a CanaryCommand, signed with the caller's user name, and returns it once
+// Give stores an order as a CanaryCommand, signed with the caller's user name unless it has one, and returns it once
 // the controller has obeyed or refused it. Only after an *UnansweredError does the order stand.
 func Give(ctx context.Context, api dynamic.Interface, canary *flagger.Canary, spec serin.CanaryCommandSpec, timeout time.Duration) (*serin.CanaryCommand, error) {
-	spec.By = userName(ctx, api)
+	if spec.By == "" {
+		spec.By = userName(ctx, api)
+	}
 	return submit(ctx, api, canary, "CanaryCommand", &serin.CanaryCommand{ObjectMeta: metadataOf(canary, spec.Action), Spec: spec}, timeout)
 }
 

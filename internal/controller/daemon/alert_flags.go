@@ -17,6 +17,7 @@ type alertFlags struct {
 	slack, teams    notify.Channel
 	eventWebhook    string
 	clusterName     string
+	dashboardURL    string
 	loadTesterHosts string
 
 	// variables are the settings that an environment variable overrides, by its name.
@@ -38,6 +39,7 @@ func addAlertFlags(flags *flag.FlagSet) *alertFlags {
 	overridable(&f.teams.Proxy, "msteams-proxy-url", "MSTEAMS_PROXY_URL", "Proxy for -msteams-url.")
 	overridable(&f.eventWebhook, "event-webhook", "EVENT_WEBHOOK_URL", "URL that gets the events of the Canaries with no event hook.")
 	flags.StringVar(&f.clusterName, "cluster-name", "", "Name of this cluster in alerts.")
+	flags.StringVar(&f.dashboardURL, "dashboard-url", "", "URL of the shared dashboard, which alerts then link to.")
 	flags.StringVar(&f.loadTesterHosts, "loadtester-hosts", "", "Hosts, or host:ports, whose hooks are sent $"+webhook.TokenVariable+".")
 	return f
 }
@@ -49,7 +51,7 @@ func (f *alertFlags) settle(c *config) error {
 	}
 	o := &c.controller
 	o.Webhooks = webhook.Options{LoadTesterToken: strings.TrimSpace(os.Getenv(webhook.TokenVariable)), LoadTesterHosts: list(f.loadTesterHosts)}
-	o.Alerts = notify.Options{EventWebhook: f.eventWebhook, ClusterName: f.clusterName, NoCrossNamespaceRefs: o.Analysis.NoCrossNamespaceRefs}
+	o.Alerts = notify.Options{EventWebhook: f.eventWebhook, ClusterName: f.clusterName, DashboardURL: f.dashboardURL, NoCrossNamespaceRefs: o.Analysis.NoCrossNamespaceRefs}
 
 	switch {
 	case f.slack.Address != "" && f.slack.Name != "":
@@ -64,7 +66,7 @@ func (f *alertFlags) settle(c *config) error {
 	return errors.Join(
 		needURL("-slack-url", f.slack.Address, notify.IsURL), needURL("-slack-proxy-url", f.slack.Proxy, notify.IsProxy),
 		needURL("-msteams-url", f.teams.Address, notify.IsURL), needURL("-msteams-proxy-url", f.teams.Proxy, notify.IsProxy),
-		needURL("-event-webhook", f.eventWebhook, notify.IsURL), checkLoadTesters(o.Webhooks),
+		needURL("-event-webhook", f.eventWebhook, notify.IsURL), needURL("-dashboard-url", f.dashboardURL, notify.IsURL), checkLoadTesters(o.Webhooks),
 	)
 }
 

@@ -58,7 +58,7 @@ func OfGroup(roster Roster, now time.Time) *Group {
 	members := roster.rows()
 	state, sentence := stateOf(members)
 	group := &Group{
-		Namespace: roster.Namespace, Name: view.Escape(roster.Name), About: "A group of Canaries that are released together",
+		Namespace: roster.Namespace, Name: view.Escape(roster.Name), About: "A group of Canaries that are released together.",
 		Labels: []Span{state}, Sentence: Span{sentence, state.Tone}, Offers: groupOffers(roster),
 	}
 	if roster.Problem != "" {

@@ -33,6 +33,19 @@ type Order struct {
 	serin.CanaryCommandSpec
 }
 
+const onlyLooking = " You may look, but not give orders here."
+
+// WithdrawOffers leaves the page of a viewer who may give no orders.
+func (c *Canary) WithdrawOffers() {
+	c.Offers, c.About = nil, c.About+onlyLooking
+	for i := range c.History {
+		c.History[i].Undo = nil
+	}
+}
+
+// WithdrawOffers leaves the page of a viewer who may give no orders.
+func (g *Group) WithdrawOffers() { g.Offers, g.About = nil, g.About+onlyLooking }
+
 func offers(canary *flagger.Canary) []Offer {
 	var all []Offer
 	for _, spec := range steer.Offered(canary) {

@@ -24,10 +24,19 @@ export function showConnecting() {
   indicate('Connecting', 'faint', []);
 }
 
-/** @param {unknown} cause Why the updates ended. */
-export function showInterruption(cause) {
-  if (cause instanceof Refusal) raise('This page is not let in.', cause.message);
+/**
+ * @param {unknown} cause Why the updates ended.
+ * @param {boolean} shared
+ */
+export function showInterruption(cause, shared) {
+  if (cause instanceof Refusal && cause.status < 500) raise('This page is not let in.', cause.message);
+  else if (shared) raise('The dashboard does not answer.', 'Nothing here is being updated. Trying again.');
   else raise('serin dashboard does not answer.', 'Nothing here is being updated. If it has stopped, start it and open the address that it prints.');
+}
+
+/** @param {string} login The address to log in at. */
+export function showLoggedOut(login) {
+  indicate('Not live', 'bad', [html('p', {}, html('strong', {}, 'Your session has ended.'), ' ', html('a', { id: 'login', class: 'link', href: login }, 'Log in again'))]);
 }
 
 /**

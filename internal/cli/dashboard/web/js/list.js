@@ -99,7 +99,7 @@ function layOut() {
     arrange(items, members.map((entry) => entry.item));
     return members.length > 0;
   });
-  const nothing = entries.size > 0 ? 'No Canary matches.' : 'There are no Canaries here. serin init DEPLOYMENT proposes one.';
+  const nothing = entries.size > 0 ? 'No Canary matches.' : 'There are no Canaries here that you may see. serin init DEPLOYMENT proposes one.';
   arrange(list, filled.length > 0 ? filled.map((section) => section.element) : [html('p', { class: 'faint' }, nothing)]);
   moveTabStop();
 

@@ -2,22 +2,24 @@
 
 /** @import { Update } from './types.js' */
 import { closeDialog } from './confirm.js';
-import { showConnecting, showConnection, showInterruption } from './connection.js';
+import { showConnecting, showConnection, showInterruption, showLoggedOut } from './connection.js';
 import { byId } from './dom.js';
 import { listenToKeys } from './keys.js';
 import { markOpened, updateGroups, updateList } from './list.js';
 import { setLive, showCanary, showGroup, showNothing } from './pane.js';
 import { follow, Refusal } from './server.js';
+import { hasBeenLoggedIn, offerLogout, showUser } from './session.js';
 import { offerThemes } from './theme.js';
 import { rememberWanted, takeToken } from './token.js';
 
 /** The open Canary, as namespace/name, or the open group, as namespace/group/name. */
 let opened = '';
-/** The version of the list that the page has. It is 0 after a break, since the next server may be another. */
-let version = 0;
+/** The server's note of which rows the page has. */
+let cursor = '';
 let following = new AbortController();
 
 offerThemes();
+offerLogout(connect);
 listenToKeys();
 addEventListener('hashchange', navigate);
 document.addEventListener('visibilitychange', connect);
@@ -40,23 +42,41 @@ function connect() {
   following.abort();
   // A browser allows a host six connections, so hidden tabs give theirs up.
   if (document.hidden) {
-    version = 0;
     showConnecting();
     setLive(false);
     return;
   }
   following = new AbortController();
-  follow(() => ({ canary: opened, since: String(version) }), following.signal, receive, (cause) => {
-    version = 0;
-    if (cause instanceof Refusal) rememberWanted();
-    showInterruption(cause);
-    setLive(false);
-  });
+  follow(() => ({ canary: opened, since: cursor }), following.signal, receive, interrupted);
+}
+
+/** @param {unknown} cause */
+function interrupted(cause) {
+  setLive(false);
+  if (cause instanceof Refusal && cause.login) return askToLogIn(`${cause.login}?${new URLSearchParams({ to: opened })}`);
+  if (cause instanceof Refusal && cause.status === 401) rememberWanted();
+  showInterruption(cause, hasBeenLoggedIn());
+}
+
+/** @param {string} address */
+function askToLogIn(address) {
+  if (!hasBeenLoggedIn()) {
+    following.abort();
+    return location.replace(address);
+  }
+  cursor = '';
+  updateList([], true);
+  updateGroups([]);
+  showNothing('');
+  closeDialog();
+  showUser('');
+  showLoggedOut(address);
 }
 
 /** @param {Update} update */
 function receive(update) {
-  version = update.version;
+  cursor = update.cursor;
+  showUser(update.user ?? '');
   showConnection(update);
   setLive(!update.lost);
   if (!update.loaded) return;

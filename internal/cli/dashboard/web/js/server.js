@@ -12,10 +12,12 @@ export class Refusal extends Error {
   /**
    * @param {number} status
    * @param {string} message
+   * @param {string | null} login Where to log in, if that would help.
    */
-  constructor(status, message) {
+  constructor(status, message, login) {
     super(message);
     this.status = status;
+    this.login = login;
   }
 }
 
@@ -32,7 +34,7 @@ async function request(path, options) {
     return response;
   }
   if (response.status === 401 && dropToken(token)) return request(path, options);
-  throw new Refusal(response.status, (await response.text()).trim());
+  throw new Refusal(response.status, (await response.text()).trim(), response.headers.get('Serin-Login'));
 }
 
 /**

@@ -6,7 +6,8 @@
 
 /**
  * @typedef {object} Update
- * @property {number} version
+ * @property {string} cursor
+ * @property {string} [user]
  * @property {string} scope
  * @property {boolean} loaded
  * @property {{since: string, cause: string}} [lost]

@@ -1,0 +1,162 @@
+package dashboard_test
+
+import (
+	"crypto/tls"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/cookiejar"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	serin "serin.dev/serin/api/serin/v1alpha1"
+	"serin.dev/serin/internal/cli/dashboard/login/logintest"
+)
+
+// logInAs presses a person's button at the provider, once the dashboard has led there.
+func (t *tab) logInAs(person string) {
+	t.Helper()
+	t.do(chromedp.WaitVisible("#" + person))
+	evaluate[int](t, "setTimeout(() => document.getElementById(%q).click())", person)
+	t.do(chromedp.WaitVisible("#logout"))
+	t.sees("#user", "oidc:"+person+"@example.com")
+}
+
+func TestPeopleLogInAndSeeAndDoWhatTheirOwnRolesAllow(t *testing.T) {
+	shop := newScene(t)
+	bank := inNamespace(t, shop.namespace+"-bank")
+	bank.stage("vault", releasing(`group: {name: money, revision: bbb, joinedAt: "2026-01-01T00:00:00.000000Z"}`))
+	shop.grant("approve", "Group", "oidc:"+shop.namespace, approverRules)
+	bank.grant("look", "User", "oidc:bob@example.com", viewerRules)
+	cart := app{name: "cart", tag: "1.0", errorRate: "0", pool: "1", password: "p", analysis: "{interval: 1s, steps: [{weight: 10, duration: 1h}]}"}
+	shop.deploy(cart)
+	shop.startController("-namespace=" + shop.namespace)
+	url := shop.install(map[string]logintest.Claims{"ann": {"groups": []string{shop.namespace}}, "bob": {}}, "dashboard.readConfigMaps=true")
+
+	// Ann follows an alert's link. She may steer in one namespace, and may read no ConfigMap there.
+	page := shop.open(url + "/#/" + shop.namespace + "/cart")
+	page.logInAs("ann")
+	page.sees("h1", "cart")
+	page.seesOnly(".row b", "cart")
+	shop.awaitStatus(cart, "adopted", adopted)
+	cart.tag, cart.pool = "2.0", "2"
+	shop.deployAtOnce(cart)
+	page.sees("#canary-side", "10%", "1 ready")
+	page.sees("#changes", "cart:2.0", `"oidc:ann@example.com" may not get configmaps`)
+	page.click("[data-offer=abort]")
+	page.press("too slow" + kb.Enter)
+	page.sees("#history", "Aborted at step 1 by oidc:ann@example.com", "too slow")
+
+	evaluate[string](page, "location.hash = '#/%s/vault'", bank.namespace)
+	page.sees("main", "There is no Canary")
+	evaluate[string](page, "location.hash = '#/%s/group/money'", bank.namespace)
+	page.sees("main", "There is no group")
+
+	// Bob may only look, and only at the bank, until he may not.
+	page.click("#logout")
+	page.sees("#alarm", "Your session has ended.")
+	page.holds("!document.querySelector('.row')")
+	evaluate[int](page, "setTimeout(() => document.getElementById('login').click())")
+	page.logInAs("bob")
+	page.sees(".title", "money", "You may look, but not give orders here.")
+	page.seesOnly(".row b", "vault | money")
+	page.click("#members a")
+	page.sees("#canary-side", "25%")
+	page.seesOnly("[data-offer]", "")
+
+	bank.must(admin.Delete(t.Context(), bank.parse("{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: look}}")))
+	removed := time.Now()
+	page.sees("main", "There is no Canary")
+	page.seesOnly(".row b", "")
+	t.Log("the right outlasted its removal by", time.Since(removed))
+}
+
+// caller uses the dashboard's API with a person's session, as the page does.
+type caller struct {
+	*scene
+	url    string
+	client *http.Client
+}
+
+func (s *scene) callerOf(url, person string) caller {
+	jar, err := cookiejar.New(nil)
+	s.must(err)
+	// The gateway and the provider are this story's own.
+	c := caller{s, url, &http.Client{Jar: jar, Timeout: waitTimeout, Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}}
+	if person != "" {
+		_, _, provider := c.call(url+"/auth/login", "", "")
+		c.call(provider+"&person="+person, "", "")
+	}
+	return c
+}
+
+func (c caller) call(url, origin, body string) (code int, text, endedAt string) {
+	c.Helper()
+	request, err := http.NewRequestWithContext(c.Context(), map[bool]string{true: http.MethodGet, false: http.MethodPost}[body == ""], url, strings.NewReader(body))
+	c.must(err)
+	if origin != "" {
+		request.Header.Set("Origin", origin)
+	}
+	response, err := c.client.Do(request)
+	c.must(err)
+	read, err := io.ReadAll(response.Body)
+	c.must(err)
+	c.must(response.Body.Close())
+	return response.StatusCode, string(read), response.Request.URL.String()
+}
+
+func (c caller) expect(path, origin, body string, wantCode int, wantText string) {
+	c.Helper()
+	if code, text, _ := c.call(c.url+path, origin, body); code != wantCode || !strings.Contains(text, wantText) {
+		c.Errorf("%s from %q: got %d %q, want %d %q", path, origin, code, text, wantCode, wantText)
+	}
+}
+
+func TestTheServerItselfHoldsEachPersonToTheirRightsAndTheirSession(t *testing.T) {
+	s := newScene(t)
+	s.stage("web", releasing(""))
+	s.grant("approve", "User", "oidc:ann@example.com", approverRules)
+	s.grant("look", "User", "oidc:bob@example.com", viewerRules)
+	s.startController("-namespace=" + s.namespace)
+	url := s.install(map[string]logintest.Claims{"ann": {}, "bob": {}, "eve": {"groups": "system:masters"}},
+		"namespace="+s.namespace, "dashboard.sessionLength=20s", "dashboard.oidc.groupsPrefix=")
+	web := s.reference("web")
+	s.must(admin.Get(t.Context(), client.ObjectKeyFromObject(web), web))
+	order := fmt.Sprintf(`[{"namespace": %q, "canary": "web", "uid": %q, "action": "retry", "revision": "a", "by": "somebody else"}]`, s.namespace, web.GetUID())
+	changes := "/api/changes?from=aaa&to=bbb&canary=" + s.namespace + "/web"
+
+	nobody := s.callerOf(url, "")
+	nobody.expect("/healthz", "", "", 200, "")
+	nobody.expect("/api/updates", "", "", 401, "not logged in")
+	nobody.expect("/api/orders", url, order, 401, "not logged in")
+
+	bob := s.callerOf(url, "bob")
+	bob.expect("/api/orders", url, order, 403, `"oidc:bob@example.com" may not create canarycommands`)
+
+	ann := s.callerOf(url, "ann")
+	for _, origin := range []string{"", "null", "https://127.0.0.1:1", "https://site.example"} {
+		ann.expect("/api/orders", origin, order, 403, "only from its own page")
+	}
+	ann.expect("/api/orders", url, order, 409, "Cannot retry")
+	list := &unstructured.UnstructuredList{}
+	list.SetGroupVersionKind(serin.GroupVersion.WithKind("CanaryCommandList"))
+	s.must(admin.List(t.Context(), list, client.InNamespace(s.namespace)))
+	if stored := fmt.Sprint(list.Items); len(list.Items) != 1 || !strings.Contains(stored, "by:oidc:ann@example.com") {
+		t.Errorf("the stored orders are %s", stored)
+	}
+
+	// A claim cannot make anyone an administrator. The stream ends by itself, with the session.
+	eve := s.callerOf(url, "eve")
+	eve.expect(changes, "", "", 404, "There is no such Canary.")
+	eve.expect("/api/orders", url, order, 404, "is gone")
+	if code, stream, _ := eve.call(url+"/api/updates?canary="+s.namespace+"/web", "", ""); code != 200 || !strings.Contains(stream, `"loaded":true`) || strings.Contains(stream, "web") {
+		t.Errorf("without a right, the stream has %d %s", code, stream)
+	}
+	eve.expect("/api/updates", "", "", 401, "not logged in")
+}
