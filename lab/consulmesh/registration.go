@@ -3,6 +3,7 @@ package consulmesh
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/consul/api"
 	corev1 "k8s.io/api/core/v1"
@@ -54,6 +55,11 @@ func registrationOf(pod *corev1.Pod, service *corev1.Service) *registration {
 			CheckID: pod.Namespace + "/" + id, Name: readinessCheck, ServiceID: id,
 			Status: api.HealthCritical, Output: describe(pod, "is not ready"),
 		},
+	}
+	for annotation, value := range pod.Annotations {
+		if key, isMeta := strings.CutPrefix(annotation, "consul.hashicorp.com/service-meta-"); isMeta {
+			entry.Service.Meta[key] = value
+		}
 	}
 	entry.Service.Proxy.DestinationServiceName = service.Name
 	if probe := pod.Spec.Containers[0].ReadinessProbe; probe != nil && probe.HTTPGet != nil {
