@@ -35,6 +35,7 @@ func TestAFrozenGroupIsExemptedAndThenSteeredAsOne(t *testing.T) {
 		s.deploy(member)
 	}
 	page.sees(".hold", "Frozen", "winter sale", "It ends on", "2099")
+	page.sees("nav .releasing", "Frozen")
 	page.sees("#steps", "15%", "45%")
 	page.sees("#policies", s.namespace, "analysis.steps")
 
@@ -54,7 +55,7 @@ func TestAFrozenGroupIsExemptedAndThenSteeredAsOne(t *testing.T) {
 	page.sees("#sentence", "Rolled back: back, front.")
 	page.sees("nav .groups", "store", "Rolled back")
 	page.click("#members [data-key=front] a")
-	page.sees("#failure", "Rolled back revision", "step 2 of 2, with 45% of traffic")
+	page.sees("#failure", "release 1", "step 2 of 2, with 45% of traffic")
 }
 
 func TestGroupsAreKnownFromTheirMembersWhereTheyCannotBeRead(t *testing.T) {

@@ -146,6 +146,8 @@ func TestARevisionThatWaitsToStartCanBeReadBeforeItIsApproved(t *testing.T) {
 	page.sees(".title .buttons", "Abort")
 
 	// The viewer is reading an old release when the next revision asks for approval.
+	page.order("abort")
+	page.sees(".title .buttons", "Retry")
 	page.click("[data-release='1']")
 	page.sees("#changes", "release 1")
 	mail.pool = "3"

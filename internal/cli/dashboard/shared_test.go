@@ -19,13 +19,19 @@ import (
 	"serin.dev/serin/internal/cli/dashboard/login/logintest"
 )
 
-// logInAs presses a person's button at the provider, once the dashboard has led there.
-func (t *tab) logInAs(person string) {
+// logInAs follows a link to the provider, presses a person's button there, and waits to be back.
+func (t *tab) logInAs(person, link string) {
 	t.Helper()
-	t.do(chromedp.WaitVisible("#" + person))
-	evaluate[int](t, "setTimeout(() => document.getElementById(%q).click())", person)
-	t.do(chromedp.WaitVisible("#logout"))
-	t.sees("#user", "oidc:"+person+"@example.com")
+	evaluate[int](t, "setTimeout(() => location.assign(%q))", link)
+	for _, step := range []string{
+		fmt.Sprintf("{ const button = document.getElementById(%q); setTimeout(() => button?.click()); Boolean(button) }", person),
+		fmt.Sprintf("document.getElementById('user')?.textContent === 'oidc:%s@example.com'", person),
+	} {
+		t.await(step, func() (string, bool) {
+			done, err := chromedp.Run(t.ctx, chromedp.Evaluate[bool](step)) // it fails between two pages
+			return fmt.Sprint(err), done
+		})
+	}
 }
 
 func TestPeopleLogInAndSeeAndDoWhatTheirOwnRolesAllow(t *testing.T) {
@@ -40,8 +46,8 @@ func TestPeopleLogInAndSeeAndDoWhatTheirOwnRolesAllow(t *testing.T) {
 	url := shop.install(map[string]logintest.Claims{"ann": {"groups": []string{shop.namespace}}, "bob": {}}, "dashboard.readConfigMaps=true")
 
 	// Ann follows an alert's link. She may steer in one namespace, and may read no ConfigMap there.
-	page := shop.open(url + "/#/" + shop.namespace + "/cart")
-	page.logInAs("ann")
+	page := shop.open(url + "/icon.svg")
+	page.logInAs("ann", url+"/#/"+shop.namespace+"/cart")
 	page.sees("h1", "cart")
 	page.seesOnly(".row b", "cart")
 	shop.awaitStatus(cart, "adopted", adopted)
@@ -62,8 +68,7 @@ func TestPeopleLogInAndSeeAndDoWhatTheirOwnRolesAllow(t *testing.T) {
 	page.click("#logout")
 	page.sees("#alarm", "Your session has ended.")
 	page.holds("!document.querySelector('.row')")
-	evaluate[int](page, "setTimeout(() => document.getElementById('login').click())")
-	page.logInAs("bob")
+	page.logInAs("bob", evaluate[string](page, "document.getElementById('login').href"))
 	page.sees(".title", "money", "You may look, but not give orders here.")
 	page.seesOnly(".row b", "vault | money")
 	page.click("#members a")
@@ -121,10 +126,10 @@ func (c caller) expect(path, origin, body string, wantCode int, wantText string)
 func TestTheServerItselfHoldsEachPersonToTheirRightsAndTheirSession(t *testing.T) {
 	s := newScene(t)
 	s.stage("web", releasing(""))
-	s.grant("approve", "User", "oidc:ann@example.com", approverRules)
-	s.grant("look", "User", "oidc:bob@example.com", viewerRules)
+	s.grant("approve", "User", "oidc:cleo@example.com", approverRules)
+	s.grant("look", "User", "oidc:dan@example.com", viewerRules)
 	s.startController("-namespace=" + s.namespace)
-	url := s.install(map[string]logintest.Claims{"ann": {}, "bob": {}, "eve": {"groups": "system:masters"}},
+	url := s.install(map[string]logintest.Claims{"cleo": {}, "dan": {}, "eve": {"groups": "system:masters"}},
 		"namespace="+s.namespace, "dashboard.sessionLength=20s", "dashboard.oidc.groupsPrefix=")
 	web := s.reference("web")
 	s.must(admin.Get(t.Context(), client.ObjectKeyFromObject(web), web))
@@ -136,18 +141,18 @@ func TestTheServerItselfHoldsEachPersonToTheirRightsAndTheirSession(t *testing.T
 	nobody.expect("/api/updates", "", "", 401, "not logged in")
 	nobody.expect("/api/orders", url, order, 401, "not logged in")
 
-	bob := s.callerOf(url, "bob")
-	bob.expect("/api/orders", url, order, 403, `"oidc:bob@example.com" may not create canarycommands`)
+	dan := s.callerOf(url, "dan")
+	dan.expect("/api/orders", url, order, 403, `"oidc:dan@example.com" may not create canarycommands`)
 
-	ann := s.callerOf(url, "ann")
+	cleo := s.callerOf(url, "cleo")
 	for _, origin := range []string{"", "null", "https://127.0.0.1:1", "https://site.example"} {
-		ann.expect("/api/orders", origin, order, 403, "only from its own page")
+		cleo.expect("/api/orders", origin, order, 403, "only from its own page")
 	}
-	ann.expect("/api/orders", url, order, 409, "Cannot retry")
+	cleo.expect("/api/orders", url, order, 409, "Cannot retry")
 	list := &unstructured.UnstructuredList{}
 	list.SetGroupVersionKind(serin.GroupVersion.WithKind("CanaryCommandList"))
 	s.must(admin.List(t.Context(), list, client.InNamespace(s.namespace)))
-	if stored := fmt.Sprint(list.Items); len(list.Items) != 1 || !strings.Contains(stored, "by:oidc:ann@example.com") {
+	if stored := fmt.Sprint(list.Items); len(list.Items) != 1 || !strings.Contains(stored, "by:oidc:cleo@example.com") {
 		t.Errorf("the stored orders are %s", stored)
 	}
 

@@ -2,6 +2,7 @@ package page
 
 import (
 	"fmt"
+	"strings"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/internal/cli/view"
@@ -11,6 +12,7 @@ import (
 // Failure says why the latest release was rolled back, or why the watch undid it.
 type Failure struct {
 	Summary string `json:"summary"`
+	// Message is empty while the page's sentence says the same.
 	Message string `json:"message"`
 	// Member is the Canary of the same group whose failure took this one with it.
 	Member string `json:"member,omitempty"`
@@ -37,6 +39,9 @@ func failure(canary *flagger.Canary) *Failure {
 	f := &Failure{
 		Summary: view.Escape(fmt.Sprintf("release %d: %s", latest.Number, words(latest.Reason))),
 		Message: view.Escape(latest.Message), Member: view.Escape(latest.FailedMember),
+	}
+	if strings.Contains(status.Message, latest.Message) {
+		f.Message = ""
 	}
 	if report := status.Failure; report != nil && report.Release == latest.Number {
 		for _, fact := range release.Explain(report, canary.Namespace) {

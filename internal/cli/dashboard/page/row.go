@@ -30,7 +30,7 @@ type Row struct {
 	Namespace string  `json:"namespace"`
 	Name      string  `json:"name"`
 	Section   Section `json:"section"`
-	// Labels are the phase and the concerns. Where there is room for one, the last is shown.
+	// Labels are the phase, the concerns and any hold. Where there is room for one, the last is shown.
 	Labels   []Span `json:"labels"`
 	Sentence string `json:"sentence"`
 	// Stable and Candidate name revisions. There may be no candidate. A group has its members in Stable.
@@ -54,11 +54,11 @@ func RowOf(canary *flagger.Canary) Row {
 	if canary.Spec.Suspend {
 		row.Labels = append(row.Labels, span(view.Warning, "Suspended"))
 	}
-	if status.Hold != nil {
-		row.Labels = append(row.Labels, holdLabel(status.Hold))
-	}
 	for _, concern := range concerns(canary) {
 		row.Labels = append(row.Labels, label(concern.Tone, concern.Name))
+	}
+	if status.Hold != nil {
+		row.Labels = append(row.Labels, holdLabel(status.Hold))
 	}
 	if r := view.UnderWay(status); r != nil {
 		row.Candidate, row.Weight = nameOf(&r.Candidate), new(status.CanaryWeight)

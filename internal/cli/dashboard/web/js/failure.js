@@ -10,6 +10,6 @@ import { card, facts } from './parts.js';
  */
 export function failureCard({ summary, message, member, facts: found = [] }, namespace) {
   return card('Failure', [summary],
-    html('p', {}, message, member && html('a', { class: 'link', href: `#/${namespace}/${member}` }, ` See why ${member} failed.`)),
+    (message || member) && html('p', {}, message, member && html('a', { class: 'link', href: `#/${namespace}/${member}` }, ` See why ${member} failed.`)),
     found.length > 0 && facts(found.map(({ name, text, code }) => [name, code ? html('code', {}, text) : text])));
 }
