@@ -792,7 +792,7 @@ spec:
                         description: HTTP calls that gate, test or report a release.
                         items:
                           description: Webhook is an HTTP POST made at some point
-                            of a release.
+                            of a release, or a Job that is run there.
                           properties:
                             deadline:
                               description: How long a confirm hook may keep its gate
@@ -818,10 +818,29 @@ spec:
                               required:
                               - name
                               type: object
+                            job:
+                              description: A Job to run in place of a call. For pre-rollout,
+                                rollout and post-rollout hooks.
+                              properties:
+                                cronJobRef:
+                                  description: The CronJob whose template is run.
+                                    It must be in this namespace, suspended, and labelled
+                                    serin.dev/hook=true.
+                                  properties:
+                                    name:
+                                      description: The object's name.
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                              required:
+                              - cronJobRef
+                              type: object
                             metadata:
                               additionalProperties:
                                 type: string
-                              description: Sent in the payload as it is.
+                              description: Sent in the payload as it is. A Job gets
+                                each key as a variable SERIN_METADATA_<KEY>.
                               type: object
                             muteAlert:
                               description: Send no alert when this gate is closed.
@@ -838,7 +857,8 @@ spec:
                               type: integer
                             timeout:
                               description: How long each attempt may take. Defaults
-                                to 10s.
+                                to 10s. For a job it covers all attempts, and defaults
+                                to 10m.
                               maxLength: 64
                               type: string
                               x-kubernetes-validations:
@@ -864,8 +884,11 @@ spec:
                               type: string
                           required:
                           - name
-                          - url
                           type: object
+                          x-kubernetes-validations:
+                          - fieldPath: .url
+                            message: is missing; set url, or job to run a Job
+                            rule: has(self.url) || has(self.job)
                         maxItems: 1000
                         type: array
                     type: object
@@ -1084,7 +1107,7 @@ spec:
                     description: Hooks that are called beside the Canary's own.
                     items:
                       description: Webhook is an HTTP POST made at some point of a
-                        release.
+                        release, or a Job that is run there.
                       properties:
                         deadline:
                           description: How long a confirm hook may keep its gate closed
@@ -1109,10 +1132,28 @@ spec:
                           required:
                           - name
                           type: object
+                        job:
+                          description: A Job to run in place of a call. For pre-rollout,
+                            rollout and post-rollout hooks.
+                          properties:
+                            cronJobRef:
+                              description: The CronJob whose template is run. It must
+                                be in this namespace, suspended, and labelled serin.dev/hook=true.
+                              properties:
+                                name:
+                                  description: The object's name.
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          required:
+                          - cronJobRef
+                          type: object
                         metadata:
                           additionalProperties:
                             type: string
-                          description: Sent in the payload as it is.
+                          description: Sent in the payload as it is. A Job gets each
+                            key as a variable SERIN_METADATA_<KEY>.
                           type: object
                         muteAlert:
                           description: Send no alert when this gate is closed.
@@ -1128,7 +1169,8 @@ spec:
                           type: integer
                         timeout:
                           description: How long each attempt may take. Defaults to
-                            10s.
+                            10s. For a job it covers all attempts, and defaults to
+                            10m.
                           maxLength: 64
                           type: string
                           x-kubernetes-validations:
@@ -1154,8 +1196,11 @@ spec:
                           type: string
                       required:
                       - name
-                      - url
                       type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .url
+                        message: is missing; set url, or job to run a Job
+                        rule: has(self.url) || has(self.job)
                     maxItems: 100
                     type: array
                 type: object

@@ -74,11 +74,13 @@ func (s *session) canary(ctx context.Context, name string) (cluster, *storedCana
 	return c, canary, err
 }
 
+var errNoCanary = errors.New("there is no Canary")
+
 func (c cluster) canary(ctx context.Context, name string) (*storedCanary, error) {
 	name = withoutKind(name, "canary", "canaries", "canary.flagger.app")
 	object, err := c.Canaries().Get(ctx, name, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err) {
-		return nil, fmt.Errorf("there is no Canary %s in the namespace %s", name, c.Namespace)
+		return nil, fmt.Errorf("%w %s in the namespace %s", errNoCanary, name, c.Namespace)
 	}
 	if err != nil {
 		return nil, explainMissingCRD(err)

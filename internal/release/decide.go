@@ -34,8 +34,9 @@ func Decide(in Input) Decision {
 	m.deliverRenewals()
 	m.reportEnds()
 	want := m.want()
+	want.Jobs = m.followJobs()
 	m.report(stop, want)
-	return Decision{Status: *m.status, Want: want, Questions: m.questions, Notices: m.notices, WakeAt: m.wakeAt}
+	return Decision{Status: *m.status, Want: want, Questions: m.questions, Notices: m.notices, WakeAt: m.wakeAt, WaitingFor: m.waitingReason()}
 }
 
 // phase runs the function of the current phase. That returns nil when it has changed the
@@ -172,7 +173,7 @@ func (m *machine) recordObservation() {
 		m.status.TrackedConfigs = m.Configs // a renewal changes a checksum, and not the revision
 	}
 	switch {
-	case m.Target.Replicas == 0 && m.Target.Pods == 0 && m.Target.Rolled:
+	case m.Target.Empty():
 		m.status.StalePods = false
 	case m.CanaryRevision != "" && m.release() != nil && m.CanaryRevision != m.release().Candidate.ID:
 		m.status.StalePods = true

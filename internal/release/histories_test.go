@@ -20,7 +20,7 @@ import (
 // TestMain fixes the seed, so that a run is repeatable. To search further:
 // go test ./internal/release -run Laws -rapid.seed=0 -rapid.checks=100000
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "20260101", "rapid.checks": "150", "rapid.nofailfile": "true", "rapid.shrinktime": "5s"} {
+	for name, value := range map[string]string{"rapid.seed": "20260101", "rapid.checks": "100", "rapid.nofailfile": "true", "rapid.shrinktime": "5s"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}

@@ -214,6 +214,10 @@ func (s *story) do(command string) {
 		s.called = func(hook flagger.Webhook, q release.Question) {
 			fmt.Fprintf(&s.out, "  %s    POST %s: %s %s\n", s.clock(), hook.Name, q.Phase, q.Revision)
 		}
+	case "jobs":
+		s.doToJobs(args)
+	case "waiting":
+		fmt.Fprintf(&s.out, "  %s    waiting for %q\n", s.clock(), release.Decide(s.observe()).WaitingFor)
 	case "turn":
 		s.peers.Turn = map[string]release.Turn{"held": release.TurnHeld, "awaited": release.TurnAwaited}[args[0]]
 		s.peers.WaitingFor = strings.Join(args[1:], " ")
@@ -319,6 +323,8 @@ func (s *story) doTo(d *deployment, verb string, args []string) {
 		d.broken[args[0]] = verb == "cannot-run"
 	case "loses":
 		d.remove(s.number(args[0]), func(*pod) bool { return true })
+	case "last-unready":
+		d.pods[len(d.pods)-1].sick = true
 	case "unready":
 		d.sicken(s.number(args[0]))
 	case "oom-kills", "stumbles": // so many pods; to stumble is to crash on starting

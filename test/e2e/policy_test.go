@@ -143,7 +143,6 @@ func TestAGroupsMembersAreRolledBackTogetherAndPromotedInTheirOrder(t *testing.T
 
 	ofWeb.passAll()
 	web.push("v4")
-	web.awaitEnd(3, flagger.OutcomePromoted)
-	api.awaitEnd(3, flagger.OutcomePromoted)
+	s.terminal().run("wait group/shop --timeout 90s").exits(0, "api: Promoted revision", "web: Promoted revision")
 	expect(s, "db's releases", len(db.status().History), 0)
 }

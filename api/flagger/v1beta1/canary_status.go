@@ -143,6 +143,9 @@ type CanaryStatus struct {
 	// The numbers of ended releases whose post-rollout hooks have yet to be called.
 	// +optional
 	Unreported []int64 `json:"unreported,omitempty"`
+	// The Jobs that hooks are running, and those whose result still counts.
+	// +optional
+	Jobs []JobRun `json:"jobs,omitempty"`
 	// What the comparisons with the primary have found.
 	// +optional
 	Comparison *ComparisonStatus `json:"comparison,omitempty"`
@@ -183,6 +186,9 @@ type Partition struct {
 	// The ordinals of the stable pods.
 	// +optional
 	StableOrdinals []int32 `json:"stableOrdinals,omitempty"`
+	// When a pod last changed sides. Older samples under its name are the stable revision's.
+	// +optional
+	GrownAt *metav1.MicroTime `json:"grownAt,omitempty"`
 }
 
 // FormerRoute is a route that the spec no longer asks for.

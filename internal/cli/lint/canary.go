@@ -41,6 +41,7 @@ func (l *linter) checkCanary() {
 	l.checkSource()
 	l.checkReplicas()
 	l.checkMetrics()
+	l.checkJobs()
 	l.checkDuplicates()
 }
 
