@@ -8,8 +8,11 @@ import (
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
 
 	"serin.dev/serin/internal/cli/dashboard"
+	"serin.dev/serin/internal/version"
 )
 
 func (s *session) dashboardCommand() *cobra.Command {
@@ -29,6 +32,7 @@ this machine can see Canaries and give orders as you. It shows all namespaces, u
 	}
 	command.Flags().Uint16Var(&port, "port", 0, "The port to listen on (default: any free one)")
 	command.Flags().BoolVarP(&allNamespaces, "all-namespaces", "A", false, "Fail if not all namespaces can be shown")
+	command.AddCommand(s.sharedDashboardCommand())
 	return command
 }
 
@@ -44,7 +48,11 @@ func (s *session) serveDashboard(ctx context.Context, port uint16, requireAll bo
 		return err
 	}
 
-	d, err := dashboard.Listen(ctx, dashboard.Options{API: c.API, Namespace: c.Namespace, Cluster: s.contextName(), Port: port})
+	api, err := dynamic.NewForConfig(c.dashboardConfig())
+	if err != nil {
+		return err
+	}
+	d, err := dashboard.Listen(ctx, dashboard.Options{API: api, Namespace: c.Namespace, Cluster: s.contextName(), Port: port})
 	if err != nil {
 		return fmt.Errorf("%w; choose another --port, or leave it out", err)
 	}
@@ -53,6 +61,13 @@ func (s *session) serveDashboard(ctx context.Context, port uint16, requireAll bo
 		return err
 	}
 	return d.Serve(ctx)
+}
+
+// dashboardConfig has no limit of requests. A group's orders go out all at once, and a person's rights are asked for each namespace.
+func (c cluster) dashboardConfig() *rest.Config {
+	config := rest.CopyConfig(c.config)
+	config.QPS, config.UserAgent = -1, "serin-dashboard/"+version.String()
+	return config
 }
 
 // connectAndCheck reports a wrong context or a missing permission in the terminal, before the browser opens.

@@ -1,12 +1,19 @@
 package dashboard
 
 import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"reflect"
+	"slices"
+	"strconv"
+	"strings"
 	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/internal/cli/dashboard/page"
@@ -15,6 +22,9 @@ import (
 // catalog is a reflector's store. It numbers each change of a row, so that a viewer asks for what
 // came after the version that it has: nothing is queued for one that is slow.
 type catalog struct {
+	// id tells this catalog's versions from those of another replica, or of an earlier run.
+	id string
+
 	mu      sync.Mutex
 	entries map[string]entry
 	// A viewer whose version is from before lastRemoval needs the whole list again.
@@ -26,7 +36,7 @@ type catalog struct {
 
 // entry is never modified, once it is in the catalog.
 type entry struct {
-	// canary is nil if it cannot be decoded.
+	// canary has the spec in force. It is nil if it cannot be decoded.
 	canary  *flagger.Canary
 	row     page.Row
 	version uint64
@@ -46,8 +56,8 @@ func entryOf(stored any) (key string, e entry) {
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, canary); err != nil {
 		e.row = page.UnreadableRow(object.GetNamespace(), object.GetName(), err)
 	} else {
-		canary.Spec.Normalize()
-		e.canary, e.row = canary, page.RowOf(canary)
+		e.canary = canary.InForce()
+		e.row = page.RowOf(e.canary)
 	}
 	return object.GetNamespace() + "/" + object.GetName(), e
 }
@@ -114,15 +124,52 @@ func (c *catalog) get(key string) (entry, bool) {
 	return e, found
 }
 
-// since returns what a viewer with that version lacks, and a channel that closes when there is more.
-func (c *catalog) since(version uint64) (update, <-chan struct{}) {
+// grouped returns the Canaries whose status names a group, by name.
+func (c *catalog) grouped() []*flagger.Canary {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	u := update{Version: c.version, Loaded: c.entries != nil, Lost: c.lost, Complete: version < c.lastRemoval || version > c.version}
+	var canaries []*flagger.Canary
 	for _, e := range c.entries {
-		if u.Complete || e.version > version {
+		if e.canary != nil && page.GroupOf(&e.canary.Status) != "" {
+			canaries = append(canaries, e.canary)
+		}
+	}
+	slices.SortFunc(canaries, func(a, b *flagger.Canary) int { return cmp.Compare(a.Name, b.Name) })
+	return canaries
+}
+
+// namespaces are those that have a Canary.
+func (c *catalog) namespaces() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	found := sets.New[string]()
+	for _, e := range c.entries {
+		found.Insert(e.row.Namespace)
+	}
+	return found.UnsortedList()
+}
+
+// nextChange returns a channel that closes when there is more.
+func (c *catalog) nextChange() <-chan struct{} {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.changed
+}
+
+// since returns what a viewer of some namespaces lacks. A cursor holds only for the catalog and the
+// namespaces that it was made for, so another replica or a change of rights gives the whole list again.
+func (c *catalog) since(cursor string, seen sets.Set[string]) update {
+	prefix := fmt.Sprintf("%.12x-", sha256.Sum256(fmt.Append(nil, c.id, sets.List(seen))))
+	number, fits := strings.CutPrefix(cursor, prefix)
+	version, err := strconv.ParseUint(number, 10, 64)
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	u := update{Cursor: fmt.Sprint(prefix, c.version), Loaded: c.entries != nil, Lost: c.lost, Complete: !fits || err != nil || version < c.lastRemoval}
+	for _, e := range c.entries {
+		if (u.Complete || e.version > version) && seen.Has(e.row.Namespace) {
 			u.Rows = append(u.Rows, e.row)
 		}
 	}
-	return u, c.changed
+	return u
 }

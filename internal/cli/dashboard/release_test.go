@@ -13,6 +13,8 @@ import (
 
 func adopted(s *flagger.CanaryStatus) bool { return s.Phase == flagger.PhaseInitialized }
 
+func held(s *flagger.CanaryStatus) bool { return s.Hold != nil && s.Pending != nil }
+
 // deployAndOpen deploys an app, starts a controller for its namespace, and opens the app's page.
 func (s *scene) deployAndOpen(a app) *tab {
 	s.Helper()
@@ -57,8 +59,14 @@ func TestAViewerWatchesTheWeightMovePressesAbortAndSeesTheRollback(t *testing.T)
 	page.press("seen <b>enough</b>" + kb.Enter)
 	page.sees(".title", "Failed")
 	page.sees("#primary-side", "100%", "web:1.0")
-	page.sees("#history", "web:2.0", "RolledBack", "seen <b>enough</b>")
+	page.sees("#history", "web:2.0", "Rolled back", "seen <b>enough</b>")
 	page.sees("#steps .stopped", "40%")
+	s.patch("flagger.app/v1beta1", "Canary", "web", `{"spec": {"analysis": {"steps": [{"weight": 7}]}}}`)
+	s.patch("flagger.app/v1beta1", "Canary", "web", `{"spec": {"suspend": true}}`)
+	page.sees(".title", "Suspended")
+	page.seesOnly("#steps .bar", "10% | 40% | 100%")
+	page.sees("#steps", "got as far as step 2")
+	s.patch("flagger.app/v1beta1", "Canary", "web", `{"spec": {"suspend": false}}`)
 	page.sees("nav .rejected", "web")
 	page.sees(".title .buttons", "Retry")
 
@@ -95,15 +103,21 @@ func TestEachButtonSteersTheReleaseThatTheViewerSaw(t *testing.T) {
 	}
 	page.sees("#canary-side", "20%")
 	page.sees("#confirm", "step 1")
-	page.click("#confirm-send")
+	page.press("in a hurry" + kb.Enter)
 	page.sees("#confirm-answer", "Cannot promote")
-	page.press(kb.Escape)
+	page.click("#confirm-cancel")
 	page.sees("#steps .current", "20%")
 
+	// The reason that was typed for the refused order is there for the next one.
+	page.sees(".bad[data-offer]", "Promote fully")
 	page.order("promote-full")
-	page.sees("#history", "Promoted", "promote-full at step 2 by")
-	page.order("undo")
-	page.sees("#history", "Restored")
+	page.sees("#history", "Promoted fully at step 2 by", "in a hurry")
+	page.sees("#history li:last-child", "api:1.0", "Stable before", "Undo to this")
+	page.click("[data-offer=undo]")
+	page.sees("#confirm", "Puts api:1.0")
+	page.click("#confirm-send")
+	page.seesOnly(".title .pill.good", "Restored")
+	page.sees("nav .resting", "api")
 	page.sees("#primary-side", "api:1.0")
 	page.click(`[data-release="1"]`)
 	page.sees("#changes ins", "api:2.0")
@@ -130,4 +144,14 @@ func TestARevisionThatWaitsToStartCanBeReadBeforeItIsApproved(t *testing.T) {
 	page.order("abort")
 	page.order("retry")
 	page.sees(".title .buttons", "Abort")
+
+	// The viewer is reading an old release when the next revision asks for approval.
+	page.order("abort")
+	page.sees(".title .buttons", "Retry")
+	page.click("[data-release='1']")
+	page.sees("#changes", "release 1")
+	mail.pool = "3"
+	s.deploy(mail)
+	page.sees(".lead[data-offer]", "Promote")
+	page.seesOnly("#changes :is(del, ins)", "size = 1 | size = 3")
 }

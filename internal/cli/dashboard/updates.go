@@ -5,12 +5,15 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-	"strconv"
+	"reflect"
+	"slices"
 	"sync/atomic"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"serin.dev/serin/internal/cli/dashboard/login"
 	"serin.dev/serin/internal/cli/dashboard/page"
 	"serin.dev/serin/internal/cli/view"
 )
@@ -18,48 +21,66 @@ import (
 const (
 	// batchDelay joins a burst of changes into one update.
 	batchDelay = 200 * time.Millisecond
-	// tickEvery keeps countdowns moving.
+	// tickEvery keeps countdowns moving, and tells the page that the server is alive.
 	tickEvery      = time.Second
 	countPodsEvery = 2 * time.Second
 )
 
 // update is one line of the stream.
 type update struct {
-	Version uint64 `json:"version"`
+	// Cursor says what the viewer has after this update.
+	Cursor string `json:"cursor"`
 	// Scope names the cluster and the namespaces that are shown.
-	Scope  string  `json:"scope"`
+	Scope string `json:"scope"`
+	// User is who has logged in, on a shared dashboard.
+	User   string  `json:"user,omitempty"`
 	Loaded bool    `json:"loaded"`
 	Lost   *outage `json:"lost,omitempty"`
 	// Complete rows replace the viewer's. Others are only those that have changed.
 	Complete bool       `json:"complete"`
 	Rows     []page.Row `json:"rows,omitempty"`
-	// Canary is the page that the viewer has open, if there is such a Canary.
+	// Groups are all the rows of groups, if any has changed.
+	Groups []page.Row `json:"groups,omitzero"`
+	// Canary or Group is the page that the viewer has open, if there is such a thing.
 	Canary *page.Canary `json:"canary,omitempty"`
+	Group  *page.Group  `json:"group,omitempty"`
+}
+
+// stream is what the server remembers of one tab, for as long as that listens.
+type stream struct {
+	*Dashboard
+	opened, cursor string
+	pods           atomic.Pointer[view.Sides]
+	groupRows      []page.Row
+	// checkedAt is when the viewer's rights were last known.
+	checkedAt time.Time
 }
 
 // streamUpdates pushes lines of JSON. It is not an event stream, since EventSource cannot send a token.
 func (d *Dashboard) streamUpdates(w http.ResponseWriter, r *http.Request) {
-	opened := r.URL.Query().Get("canary")
-	version, _ := strconv.ParseUint(r.URL.Query().Get("since"), 10, 64) // 0 asks for everything
+	s := &stream{Dashboard: d, opened: r.URL.Query().Get("canary"), cursor: r.URL.Query().Get("since"), checkedAt: time.Now()}
 	w.Header().Set("Content-Type", "application/x-ndjson")
+	w.Header().Set("X-Accel-Buffering", "no") // or nginx would hold the lines back
 
-	var pods atomic.Pointer[view.Sides]
-	pods.Store(&view.Sides{})
-	go wait.UntilWithContext(r.Context(), func(ctx context.Context) { pods.Store(d.countPods(ctx, opened)) }, countPodsEvery)
+	s.pods.Store(&view.Sides{})
+	go wait.UntilWithContext(r.Context(), s.countPods, countPodsEvery)
 
 	var last []byte
-	for {
-		next, changed := d.catalog.since(version)
-		version, next.Scope, next.Canary = next.Version, d.scope(), d.pageOf(opened, *pods.Load(), next.Lost)
-		line, err := json.Marshal(next)
-		if err != nil {
+	for connection := http.NewResponseController(w); ; {
+		changed := d.catalog.nextChange()
+		line, err := json.Marshal(s.next(r.Context()))
+		if err != nil || r.Context().Err() != nil {
 			return
 		}
-		if !bytes.Equal(line, last) {
-			if _, err := w.Write(append(line, '\n')); err != nil || http.NewResponseController(w).Flush() != nil {
-				return
-			}
+		// An empty line tells the page that what it has is still current.
+		if bytes.Equal(line, last) {
+			line = nil
+		} else {
 			last = line
+		}
+		_ = connection.SetWriteDeadline(time.Now().Add(readTimeout)) // it fails only if the write will
+		if _, err := w.Write(append(line, '\n')); err != nil || connection.Flush() != nil {
+			return
 		}
 		select {
 		case <-r.Context().Done():
@@ -71,33 +92,91 @@ func (d *Dashboard) streamUpdates(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (d *Dashboard) countPods(ctx context.Context, key string) *view.Sides {
-	e, _ := d.catalog.get(key)
-	if e.canary == nil {
-		return &view.Sides{}
+// next returns what the viewer lacks. While their rights cannot be told, it has nothing but the reason.
+func (s *stream) next(ctx context.Context) update {
+	var u update
+	seen, err := s.where(ctx, seeCanaries, s.catalog.namespaces()...)
+	if err == nil {
+		u = s.catalog.since(s.cursor, seen)
+		err = s.addPages(ctx, &u, seen)
 	}
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
-	return new(d.client(e.canary.Namespace).CountPods(ctx, &e.canary.Spec))
+	if err != nil {
+		u = update{Cursor: s.cursor, Lost: &outage{Since: s.checkedAt, Cause: "Your rights cannot be checked: " + err.Error()}}
+	} else {
+		s.cursor, s.checkedAt = u.Cursor, time.Now()
+	}
+
+	if !u.Loaded || reflect.DeepEqual(u.Groups, s.groupRows) {
+		u.Groups = nil
+	} else {
+		s.groupRows = u.Groups
+	}
+	person, _ := login.PersonOf(ctx)
+	u.Scope, u.User = s.scope(), view.Escape(person.Name)
+	return u
 }
 
-func (d *Dashboard) pageOf(key string, pods view.Sides, lost *outage) *page.Canary {
-	switch e, found := d.catalog.get(key); {
-	case !found:
-		return nil
-	case e.canary == nil:
-		return page.OfUnreadable(e.row)
-	case lost != nil:
-		// Freeze the time during an outage, or the page would blame the controller for a late check.
-		return page.Of(e.canary, pods, lost.Since)
-	default:
-		return page.Of(e.canary, pods, time.Now())
+// addPages adds the groups' rows, and the page that is open.
+func (s *stream) addPages(ctx context.Context, u *update, seen sets.Set[string]) error {
+	now, namespace := time.Now(), namespaceOf(s.opened)
+	if u.Lost != nil {
+		now = u.Lost.Since // or the page would blame the controller for a late check
 	}
+	switch e, found := s.catalog.get(s.opened); {
+	case !found || !seen.Has(namespace):
+	case e.canary == nil:
+		u.Canary = page.OfUnreadable(e.row)
+	default:
+		u.Canary = page.Of(e.canary, *s.pods.Load(), now)
+	}
+
+	rosters, err := s.rosters(ctx, seen)
+	if err != nil {
+		return err
+	}
+	isOpened := func(member view.Member) bool { return member.Name == u.Canary.Name }
+	u.Groups = []page.Row{}
+	for _, roster := range rosters {
+		u.Groups = append(u.Groups, page.RowOfGroup(roster))
+		switch {
+		case roster.Key() == s.opened:
+			u.Group = page.OfGroup(roster, now)
+		case u.Canary != nil && roster.Namespace == namespace && slices.ContainsFunc(roster.Members, isOpened):
+			u.Canary.Group = view.Escape(roster.Name)
+		}
+	}
+	if u.Canary == nil && u.Group == nil {
+		return nil
+	}
+
+	switch steered, err := s.where(ctx, giveOrders, namespace); {
+	case err != nil || steered.Has(namespace):
+		return err
+	case u.Canary != nil:
+		u.Canary.WithdrawOffers()
+	default:
+		u.Group.WithdrawOffers()
+	}
+	return nil
+}
+
+func (s *stream) countPods(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	var pods view.Sides
+	if canary, _ := s.visible(ctx, s.opened); canary != nil { // next tells of an error
+		pods = s.client(canary.Namespace).CountPods(ctx, &canary.Spec)
+	}
+	s.pods.Store(&pods)
 }
 
 func (d *Dashboard) scope() string {
-	if d.options.Namespace == "" {
+	switch {
+	case d.options.Namespace != "":
+		return d.options.Cluster + ", namespace " + d.options.Namespace
+	case d.options.Shared != nil:
+		return d.options.Cluster + ", the namespaces that you may see"
+	default:
 		return d.options.Cluster + ", all namespaces"
 	}
-	return d.options.Cluster + ", namespace " + d.options.Namespace
 }

@@ -9,9 +9,10 @@ import (
 	serin "serin.dev/serin/api/serin/v1alpha1"
 	"serin.dev/serin/internal/cli/steer"
 	"serin.dev/serin/internal/cli/view"
+	"serin.dev/serin/internal/release"
 )
 
-// Offer is a button, with the order that it gives.
+// Offer is a button, with the orders that it gives: one for each Canary.
 type Offer struct {
 	ID     string `json:"id"`
 	Label  string `json:"label"`
@@ -19,9 +20,9 @@ type Offer struct {
 	// Subject tells the viewer what the order is bound to.
 	Subject string `json:"subject"`
 	// Drastic orders end a release or its analysis. Awaited is the one that the release waits for.
-	Drastic bool  `json:"drastic,omitempty"`
-	Awaited bool  `json:"awaited,omitempty"`
-	Order   Order `json:"order"`
+	Drastic bool    `json:"drastic,omitempty"`
+	Awaited bool    `json:"awaited,omitempty"`
+	Orders  []Order `json:"orders"`
 }
 
 // Order comes back from the browser as it went there, so it is bound to what the viewer saw.
@@ -32,12 +33,42 @@ type Order struct {
 	serin.CanaryCommandSpec
 }
 
+const onlyLooking = " You may look, but not give orders here."
+
+// WithdrawOffers leaves the page of a viewer who may give no orders.
+func (c *Canary) WithdrawOffers() {
+	c.Offers, c.About = nil, c.About+onlyLooking
+	for i := range c.History {
+		c.History[i].Undo = nil
+	}
+}
+
+// WithdrawOffers leaves the page of a viewer who may give no orders.
+func (g *Group) WithdrawOffers() { g.Offers, g.About = nil, g.About+onlyLooking }
+
 func offers(canary *flagger.Canary) []Offer {
 	var all []Offer
 	for _, spec := range steer.Offered(canary) {
-		all = append(all, offerOf(canary, spec))
+		if canWork(&canary.Status, spec) {
+			all = append(all, offerOf(canary, spec))
+		}
 	}
 	return all
+}
+
+// canWork rules out a promote that the controller would refuse, or that would change nothing.
+func canWork(status *flagger.CanaryStatus, spec serin.CanaryCommandSpec) bool {
+	switch r := view.UnderWay(status); {
+	case spec.Action == serin.ActionPromoteFull && r != nil:
+		return !r.Waived
+	case spec.Action == serin.ActionPromoteFull:
+		return status.Clearance == nil || !status.Clearance.Waived
+	case spec.Action != serin.ActionPromote || status.Gate != nil || r == nil:
+		return true
+	default:
+		skipsRequiredChecks := !r.Passing && r.Override == nil && status.Policy.Requiring() != ""
+		return r.Step > 0 && release.StepRuns(r) && !r.Waived && status.Hold == nil && !skipsRequiredChecks
+	}
 }
 
 func undoTo(canary *flagger.Canary, revision string) *Offer {
@@ -52,7 +83,7 @@ func undoTo(canary *flagger.Canary, revision string) *Offer {
 
 func offerOf(canary *flagger.Canary, spec serin.CanaryCommandSpec) Offer {
 	status := &canary.Status
-	offer := Offer{ID: string(spec.Action), Subject: subjectOf(status, spec), Order: Order{canary.Namespace, canary.UID, spec}}
+	offer := Offer{ID: string(spec.Action), Subject: subjectOf(status, spec), Orders: []Order{{canary.Namespace, canary.UID, spec}}}
 	switch spec.Action {
 	case serin.ActionPromote:
 		offer.Label, offer.Effect = "Promote", "Ends the current step now, and goes on to the next."
@@ -60,7 +91,8 @@ func offerOf(canary *flagger.Canary, spec serin.CanaryCommandSpec) Offer {
 			offer.Effect, offer.Awaited = view.Escape(fmt.Sprintf("Opens the %s gate, so that the release goes on.", gate.Kind)), true
 		}
 	case serin.ActionPromoteFull:
-		offer.Label, offer.Effect = "Promote fully", "Skips all remaining steps, checks and gates, and puts the candidate into the primary."
+		offer.Label, offer.Drastic = "Promote fully", true
+		offer.Effect = "Skips all remaining steps, checks and gates, and puts the candidate into the primary."
 	case serin.ActionPause:
 		offer.Label, offer.Effect = "Pause", "Keeps the release at its step until it is resumed. Checks go on, and can still roll it back."
 	case serin.ActionResume:

@@ -4,33 +4,40 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/internal/cli/view"
+	"serin.dev/serin/internal/release"
 )
 
-// Group is a part of the list.
-type Group string
+// Section is a part of the list.
+type Section string
 
-// The groups, in the order of the list.
+// The sections, in the order of the list.
 const (
-	NeedsPerson Group = "person"
-	UnderWay    Group = "releasing"
-	RolledBack  Group = "rejected"
-	AtRest      Group = "resting"
+	NeedsPerson Section = "person"
+	UnderWay    Section = "releasing"
+	RolledBack  Section = "rejected"
+	Groups      Section = "groups"
+	AtRest      Section = "resting"
 )
 
-// Row is a Canary in the list. Nothing in it depends on the time, so it is sent once for each change.
+// Row is a Canary or a group in the list. Nothing in it depends on the time, so it is sent once for each change.
 type Row struct {
-	Namespace string `json:"namespace"`
-	Name      string `json:"name"`
-	Group     Group  `json:"group"`
-	// Labels are the phase and the concerns. Where there is room for one, the last is shown.
+	// Key is its place in the page's address.
+	Key       string  `json:"key"`
+	Namespace string  `json:"namespace"`
+	Name      string  `json:"name"`
+	Section   Section `json:"section"`
+	// Labels are the phase, the concerns and any hold. Where there is room for one, the last is shown.
 	Labels   []Span `json:"labels"`
 	Sentence string `json:"sentence"`
-	// Stable and Candidate name revisions. There may be no candidate.
+	// Stable and Candidate name revisions. There may be no candidate. A group has its members in Stable.
 	Stable    string `json:"stable"`
 	Candidate string `json:"candidate,omitempty"`
+	// Terms find the row in a search, besides what it shows.
+	Terms []string `json:"terms,omitempty"`
 	// Weight is set while a release is under way.
 	Weight  *int32       `json:"weight,omitempty"`
 	Changed *metav1.Time `json:"changed,omitempty"`
@@ -40,12 +47,18 @@ type Row struct {
 func RowOf(canary *flagger.Canary) Row {
 	status := &canary.Status
 	row := Row{
-		Namespace: canary.Namespace, Name: canary.Name, Group: groupOf(canary),
-		Labels: labels(view.Phase(canary)), Sentence: view.Escape(view.Sentence(status)),
+		Key: canary.Namespace + "/" + canary.Name, Namespace: canary.Namespace, Name: canary.Name, Section: sectionOf(canary),
+		Labels: []Span{stateLabel(status)}, Terms: searchTerms(canary), Sentence: view.Escape(view.Sentence(status)),
 		Stable: nameOf(status.Stable), Changed: status.LastTransitionTime,
 	}
-	for _, concern := range view.Concerns(canary) {
-		row.Labels = append(row.Labels, span(concern.Tone, concern.Name))
+	if canary.Spec.Suspend {
+		row.Labels = append(row.Labels, span(view.Warning, "Suspended"))
+	}
+	for _, concern := range concerns(canary) {
+		row.Labels = append(row.Labels, label(concern.Tone, concern.Name))
+	}
+	if status.Hold != nil {
+		row.Labels = append(row.Labels, holdLabel(status.Hold))
 	}
 	if r := view.UnderWay(status); r != nil {
 		row.Candidate, row.Weight = nameOf(&r.Candidate), new(status.CanaryWeight)
@@ -55,21 +68,68 @@ func RowOf(canary *flagger.Canary) Row {
 	return row
 }
 
+// stateLabel is the phase, except after an undo. That leaves the phase Failed, because the target's revision is rejected.
+func stateLabel(status *flagger.CanaryStatus) Span {
+	switch undoneBy(status) {
+	case "":
+		return phaseLabel(status.Phase)
+	case release.ReasonUndone:
+		return span(view.Good, "Restored")
+	default:
+		return span(view.Warning, "Undone after its promotion")
+	}
+}
+
+// undoneBy is the reason of the undo that the Canary rests after, or empty.
+func undoneBy(status *flagger.CanaryStatus) string {
+	record := release.Rejection(status)
+	if status.Phase != flagger.PhaseFailed || record == nil || record.Outcome != flagger.OutcomeRestored || status.History[0].Outcome == flagger.OutcomeRolledBack {
+		return ""
+	}
+	return record.Reason
+}
+
+// searchTerms are what a person may paste from elsewhere: whole images, revisions' IDs and kubectl's words.
+func searchTerms(canary *flagger.Canary) []string {
+	status := &canary.Status
+	revisions := []*flagger.Revision{status.Stable, status.Pending, revisionByID(status, status.Rejected)}
+	if r := status.Release; r != nil {
+		revisions = append(revisions, &r.Candidate)
+	}
+	for _, record := range status.History {
+		if record.Outcome == flagger.OutcomeRolledBack {
+			revisions = append(revisions, &record.Revision)
+		}
+	}
+	terms := sets.New(string(status.Phase), GroupOf(status))
+	for _, revision := range revisions {
+		if revision != nil {
+			terms.Insert(revision.Images...).Insert(revision.ID)
+		}
+	}
+	for _, concern := range view.Concerns(canary) {
+		terms.Insert(concern.Name)
+	}
+	return sets.List(terms.Delete(""))
+}
+
 // UnreadableRow is the row of a Canary that cannot be decoded.
 func UnreadableRow(namespace, name string, cause error) Row {
 	return Row{
-		Namespace: namespace, Name: name, Group: NeedsPerson,
+		Key: namespace + "/" + name, Namespace: namespace, Name: name, Section: NeedsPerson,
 		Labels: []Span{span(view.Bad, "Unreadable")}, Sentence: view.Escape("This Canary cannot be read: " + cause.Error()),
 	}
 }
 
-// groupOf does not put a Canary in NeedsPerson for a warning, since a warning can stay for months.
-func groupOf(canary *flagger.Canary) Group {
+// sectionOf does not put a Canary in NeedsPerson for a warning, since a warning can stay for months.
+func sectionOf(canary *flagger.Canary) Section {
 	status := &canary.Status
 	broken := slices.ContainsFunc(view.Concerns(canary), func(c view.Concern) bool { return c.Tone == view.Bad })
 	switch {
-	case broken, view.NeedsAction(canary) != nil:
+	case broken, status.Hold != nil && holdLabel(status.Hold).Tone == tones[view.Bad], view.NeedsAction(canary) != nil:
 		return NeedsPerson
+	case undoneBy(status) == release.ReasonUndone:
+		return AtRest
 	case status.Phase == flagger.PhaseFailed:
 		return RolledBack
 	case status.Release == nil && slices.Contains([]flagger.Phase{"", flagger.PhaseInitialized, flagger.PhaseSucceeded, flagger.PhaseTerminated}, status.Phase):
@@ -77,4 +137,10 @@ func groupOf(canary *flagger.Canary) Group {
 	default:
 		return UnderWay
 	}
+}
+
+// concerns leave the hold out, which has a label and a place of its own.
+func concerns(canary *flagger.Canary) []view.Concern {
+	hold := canary.Status.Hold
+	return slices.DeleteFunc(view.Concerns(canary), func(c view.Concern) bool { return hold != nil && c.Name == string(hold.Reason) })
 }

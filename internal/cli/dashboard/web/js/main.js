@@ -1,21 +1,25 @@
 // Follows the address, and hands the server's updates to the views.
 
 /** @import { Update } from './types.js' */
-import { setLive, showCanary, showNoCanary } from './canary.js';
-import { showConnection, showInterruption } from './connection.js';
+import { closeDialog } from './confirm.js';
+import { showConnecting, showConnection, showInterruption, showLoggedOut } from './connection.js';
 import { byId } from './dom.js';
 import { listenToKeys } from './keys.js';
-import { markOpened, updateList } from './list.js';
-import { follow, takeToken } from './server.js';
+import { markOpened, updateGroups, updateList } from './list.js';
+import { setLive, showCanary, showGroup, showNothing } from './pane.js';
+import { follow, Refusal } from './server.js';
+import { hasBeenLoggedIn, offerLogout, showUser } from './session.js';
 import { offerThemes } from './theme.js';
+import { rememberWanted, takeToken } from './token.js';
 
-/** The open Canary, as namespace/name. */
+/** The open Canary, as namespace/name, or the open group, as namespace/group/name. */
 let opened = '';
-/** The version of the list that the page has. It is 0 after a break, since the next server may be another. */
-let version = 0;
+/** The server's note of which rows the page has. */
+let cursor = '';
 let following = new AbortController();
 
 offerThemes();
+offerLogout(connect);
 listenToKeys();
 addEventListener('hashchange', navigate);
 document.addEventListener('visibilitychange', connect);
@@ -23,11 +27,12 @@ navigate();
 
 function navigate() {
   takeToken();
+  closeDialog();
   const left = opened;
   opened = location.hash.replace(/^#\/?/, '');
   document.body.classList.toggle('opened', opened !== '');
   markOpened(opened);
-  showNoCanary('');
+  showNothing('');
   if (opened) byId('canary', HTMLElement).focus();
   else if (left && document.activeElement?.id !== 'search') document.querySelector(`.row[href="#/${CSS.escape(left)}"]`)?.closest('a')?.focus();
   connect();
@@ -37,25 +42,48 @@ function connect() {
   following.abort();
   // A browser allows a host six connections, so hidden tabs give theirs up.
   if (document.hidden) {
-    version = 0;
+    showConnecting();
+    setLive(false);
     return;
   }
   following = new AbortController();
-  follow(() => ({ canary: opened, since: String(version) }), following.signal, receive, (cause) => {
-    version = 0;
-    showInterruption(cause);
-    setLive(false);
-  });
+  follow(() => ({ canary: opened, since: cursor }), following.signal, receive, interrupted);
+}
+
+/** @param {unknown} cause */
+function interrupted(cause) {
+  setLive(false);
+  if (cause instanceof Refusal && cause.login) return askToLogIn(`${cause.login}?${new URLSearchParams({ to: opened })}`);
+  if (cause instanceof Refusal && cause.status === 401) rememberWanted();
+  showInterruption(cause, hasBeenLoggedIn());
+}
+
+/** @param {string} address */
+function askToLogIn(address) {
+  if (!hasBeenLoggedIn()) {
+    following.abort();
+    return location.replace(address);
+  }
+  cursor = '';
+  updateList([], true);
+  updateGroups([]);
+  showNothing('');
+  closeDialog();
+  showUser('');
+  showLoggedOut(address);
 }
 
 /** @param {Update} update */
 function receive(update) {
-  version = update.version;
+  cursor = update.cursor;
+  showUser(update.user ?? '');
   showConnection(update);
   setLive(!update.lost);
   if (!update.loaded) return;
   if (update.rows || update.complete) updateList(update.rows ?? [], update.complete);
+  if (update.groups) updateGroups(update.groups);
   if (update.canary) showCanary(update.canary);
-  else if (opened) showNoCanary(`There is no Canary ${opened}.`);
+  else if (update.group) showGroup(update.group);
+  else if (opened) showNothing(`There is no ${opened.split('/').length > 2 ? `group ${opened.replace('/group/', '/')}` : `Canary ${opened}`}.`);
   document.title = [opened, 'Serin'].filter(Boolean).join(' · ');
 }
