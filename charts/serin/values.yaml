@@ -1,6 +1,5 @@
-# No image is published. Build one with `make image` or the Dockerfile, and name it here.
 image:
-  # The default is a name that no registry serves: it fits an image loaded straight onto the nodes.
+  # A packaged chart names the image that was built with it. One under localhost must be loaded straight onto the nodes.
   repository: localhost/serin
   # Defaults to the chart's appVersion.
   tag: ""
@@ -21,6 +20,26 @@ controlplane:
     key: kubeconfig
 # The Prometheus of Canaries that name none.
 metricsServer: http://prometheus:9090
+prometheus:
+  # Install a small Prometheus without storage, and use it in place of metricsServer. It scrapes the pods that have
+  # the annotation prometheus.io/scrape, and App Mesh's sidecars. It may list the pods of all namespaces.
+  install: false
+  image: docker.io/prom/prometheus:v3.5.0
+  # The name of a Secret with the registry's credentials. The default is image.pullSecret.
+  pullSecret: ""
+  # How long it keeps its series.
+  retention: 2h
+  resources:
+    requests: {cpu: 10m, memory: 128Mi}
+  # Its container has the controller's security context. When this is enabled, these fields are added.
+  securityContext:
+    enabled: false
+    context: {}
+linkerdAuthPolicy:
+  # Let the controller query the Prometheus of Linkerd Viz. Its pods then get Linkerd's proxy, which proves who they are.
+  create: false
+  # The namespace of Linkerd Viz.
+  namespace: linkerd-viz
 # The one namespace to watch. The controller then gets no rights anywhere else.
 namespace: ""
 # Labels, comma-separated, one of which a target must select its pods by.
@@ -159,14 +178,18 @@ podAnnotations:
   prometheus.io/port: "8080"
 podLabels: {}
 deploymentLabels: {}
+# Annotations of the controller's Deployment.
+annotations: {}
 podPriorityClassName: ""
 env: []
 additionalVolumes: []
 additionalVolumeMounts: []
 nodeSelector: {}
 tolerations: []
-# By default the replicas prefer different nodes.
+# By default the replicas prefer different nodes. It is a template, as in Flagger's chart.
 affinity: {}
+# A constraint without a labelSelector gets that of the controller's pods.
+topologySpreadConstraints: []
 
 nameOverride: ""
 fullnameOverride: ""

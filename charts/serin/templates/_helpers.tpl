@@ -13,7 +13,7 @@
 {{- if .Values.serviceAccount.create }}
 {{- .Values.serviceAccount.name | default (include "serin.fullname" .) }}
 {{- else }}
-{{- required "serviceAccount.name: name an existing account, or set serviceAccount.create" .Values.serviceAccount.name }}
+{{- required "serviceAccount.name: the controller needs an account, and serviceAccount.create is false. Name an existing account, or set serviceAccount.create=true." .Values.serviceAccount.name }}
 {{- end }}
 {{- end }}
 
@@ -33,7 +33,7 @@ helm.sh/chart: {{ printf "%s-%s" .Chart.Name .Chart.Version | replace "+" "_" }}
 {{- $election := .Values.leaderElection }}
 {{- $count := toString $election.replicaCount | default (ternary "2" "1" $election.enabled) }}
 {{- if and (not $election.enabled) (gt (int $count) 1) }}
-{{- fail "leaderElection.replicaCount: more than one replica needs leaderElection.enabled" }}
+{{- fail "leaderElection.replicaCount: without an election, the replicas would all write the same Canaries. Set leaderElection.enabled=true, or replicaCount=1." }}
 {{- end }}
 {{- $count }}
 {{- end }}

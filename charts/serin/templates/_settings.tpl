@@ -5,17 +5,18 @@
 {{- $host := printf "%s.%s" (include "serin.loadtester.name" .) .Release.Namespace }}
 {{- $testers = list $host (print $host ".svc") (print $host ".svc.cluster.local") }}
 {{- end }}
+{{- $prometheus := ternary (list (include "serin.prometheus.name" .)) list .Values.prometheus.install }}
 {{- $flags := dict
   "mesh-provider" .Values.meshProvider
   "ingress-annotations-prefix" .Values.ingressAnnotationsPrefix
   "ingress-class" .Values.ingressClass
-  "kubeconfig-service-mesh" (and .Values.controlplane.kubeconfig.secretName "/etc/serin/kubeconfig")
-  "metrics-server" .Values.metricsServer
+  "kubeconfig-service-mesh" (and (include "serin.meshKubeconfig" . | fromYaml).secretName "/etc/serin/kubeconfig")
+  "metrics-server" (include "serin.metricsServer" .)
   "namespace" .Values.namespace
   "selector-labels" .Values.selectorLabels
   "include-label-prefix" .Values.includeLabelPrefix
   "no-cross-namespace-refs" .Values.noCrossNamespaceRefs
-  "allowed-hosts" (and .Values.allowedHosts (concat .Values.allowedHosts $testers | join ","))
+  "allowed-hosts" (and .Values.allowedHosts (concat .Values.allowedHosts $testers $prometheus | join ","))
   "loadtester-hosts" (join "," $testers)
   "hold-cert-dir" (and (eq (include "serin.hold" .) "webhook") "/etc/serin-hold")
   "drain-delay" .Values.drainDelay
@@ -25,7 +26,7 @@
   "cluster-name" .Values.clusterName
   "consul-address" .Values.consul.address
   "consul-turn-timeout" .Values.consul.turnTimeout
-  "log-level" .Values.logLevel
+  "log-level" (include "serin.logLevel" .)
   "threadiness" .Values.threadiness
   "kubeconfig-qps" .Values.kubeconfigQPS
   "kubeconfig-burst" .Values.kubeconfigBurst
@@ -41,6 +42,21 @@
 {{- range .Values.extraArgs }}
 - {{ quote . }}
 {{- end }}
+{{- end }}
+
+{{/* Flagger's chart once had this value under istio. */}}
+{{- define "serin.meshKubeconfig" -}}
+{{- $earlier := (.Values.istio).kubeconfig | default dict }}
+{{- if and $earlier.secretName (not .Values.controlplane.kubeconfig.secretName) }}
+{{- dict "secretName" $earlier.secretName "key" ($earlier.key | default "kubeconfig") | toYaml }}
+{{- else }}
+{{- toYaml .Values.controlplane.kubeconfig }}
+{{- end }}
+{{- end }}
+
+{{/* Flagger's values say "warning". */}}
+{{- define "serin.logLevel" -}}
+{{ .Values.logLevel | replace "warning" "warn" }}
 {{- end }}
 
 {{/* The settings that may be secret, by the variable that carries each. */}}

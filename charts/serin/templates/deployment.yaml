@@ -1,5 +1,5 @@
 {{- $election := .Values.leaderElection }}
-{{- $mesh := .Values.controlplane.kubeconfig }}
+{{- $mesh := include "serin.meshKubeconfig" . | fromYaml }}
 {{- $consul := .Values.consul }}
 {{- $env := .Values.env | default list }}
 {{- $files := list }}
@@ -33,6 +33,9 @@
 {{- end }}
 {{- $alerts := include "serin.alertVariables" . | fromYaml }}
 {{- $annotations := .Values.podAnnotations | default dict }}
+{{- if .Values.linkerdAuthPolicy.create }}
+{{- $annotations = merge dict $annotations (dict "linkerd.io/inject" "enabled") }}
+{{- end }}
 {{- if $alerts }}
 {{- $annotations = merge (dict "checksum/alerts" (toJson $alerts | sha256sum)) $annotations }}
 {{- end -}}
@@ -42,6 +45,9 @@ metadata:
   name: {{ include "serin.fullname" . | quote }}
   namespace: {{ .Release.Namespace | quote }}
   labels: {{- merge (include "serin.labels" . | fromYaml) (.Values.deploymentLabels | default dict) | toYaml | nindent 4 }}
+  {{- with .Values.annotations }}
+  annotations: {{- toYaml . | nindent 4 }}
+  {{- end }}
 spec:
   replicas: {{ include "serin.replicas" . }}
   strategy:
@@ -102,9 +108,17 @@ spec:
       {{- with include "serin.placement" . | trim }}
       {{- . | nindent 6 }}
       {{- end }}
+      {{- with .Values.topologySpreadConstraints }}
+      topologySpreadConstraints:
+      {{- $own := dict "labelSelector" (dict "matchLabels" (include "serin.selectorLabels" $ | fromYaml)) }}
+      {{- range . }}
+      - {{ ternary . (merge dict . $own) (hasKey . "labelSelector") | toJson }}
+      {{- end }}
+      {{- end }}
       affinity:
         {{- with .Values.affinity }}
-        {{- toYaml . | nindent 8 }}
+        {{- /* Flagger's default, which many values files repeat, calls that chart's helpers. */}}
+        {{- tpl (toYaml . | replace "\"flagger.name\"" "\"serin.name\"" | replace "\"flagger.fullname\"" "\"serin.fullname\"") $ | nindent 8 }}
         {{- else }}
         podAntiAffinity:
           preferredDuringSchedulingIgnoredDuringExecution:

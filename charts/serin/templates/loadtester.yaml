@@ -48,7 +48,7 @@ spec:
         imagePullPolicy: {{ .Values.image.pullPolicy }}
         args:
         - -port=8080
-        - -log-level={{ .Values.logLevel }}
+        - -log-level={{ include "serin.logLevel" . }}
         - -timeout={{ $tester.timeout }}
         {{- with $tester.namespaceRegexp }}
         - {{ print "-namespace-regexp=" . | quote }}
