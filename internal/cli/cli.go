@@ -88,7 +88,7 @@ func (s *session) rootCommand(program string) *cobra.Command {
 	group("See releases:", s.listCommand(), s.statusCommand(), s.historyCommand(), s.explainCommand(), s.waitCommand(), s.dashboardCommand())
 	group("Steer releases:", s.orderCommands()...)
 	group("Work on files:", s.initCommand(), s.lintCommand(), s.renderCommand(), s.simulateCommand(), s.migrateCommand())
-	root.AddCommand(s.takeoverCommand(), s.removeFinalizersCommand(), s.consulCommand(), s.doctorCommand(), s.versionCommand())
+	root.AddCommand(s.crdsCommand(), s.takeoverCommand(), s.removeFinalizersCommand(), s.consulCommand(), s.doctorCommand(), s.versionCommand())
 	return root
 }
 

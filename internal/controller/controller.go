@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
+	"serin.dev/serin/config"
 	"serin.dev/serin/internal/analysis"
 	"serin.dev/serin/internal/analysis/webhook"
 	"serin.dev/serin/internal/consul"
@@ -130,7 +131,7 @@ func Setup(ctx context.Context, m manager.Manager, options Options, events recor
 		return err
 	}
 	if err := r.cluster.Watch(ctx, observe.WatchedKinds...); err != nil {
-		return fmt.Errorf("%w (are Serin's CRDs installed? kubectl apply --server-side -f config/crd)", err)
+		return fmt.Errorf("%w (if Serin's CRDs are missing, run: %s)", err, config.ApplyCRDs)
 	}
 
 	for _, s := range []source.Source{

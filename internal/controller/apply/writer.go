@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"serin.dev/serin/config"
 	"serin.dev/serin/internal/fields"
 )
 
@@ -24,7 +25,7 @@ var ErrStale = errors.New("the object has changed since it was read")
 
 // ErrOutdatedCRD says that the cluster's definition of a kind lacks fields of its status.
 var ErrOutdatedCRD = errors.New("the CRDs in the cluster are Flagger's or an older Serin's, so nothing is changed; " +
-	"run kubectl apply --server-side --force-conflicts -f config/crd")
+	"with the CLI of this version, run: " + config.ApplyCRDs)
 
 // Writer writes as fields.Manager. Except for Apply, every write is conditional on what was read.
 type Writer struct{ client client.Client }
