@@ -53,7 +53,8 @@ func TestHelmAndKubectlGetWordsThatNoShellHasRead(t *testing.T) {
 	tools := t.TempDir()
 	t.Setenv("PATH", tools)
 	s := newScene(t)
-	s.task(metadata{"type": "helm", "cmd": "test web"}).is(500, `"helm": executable file not found`)
+	s.task(metadata{"type": "helm", "cmd": "test web"}).is(400, "needs helm")
+	s.task(metadata{"cmd": "hey http://web"}).is(400, "needs sh")
 
 	for _, tool := range []string{"helm", "kubectl"} {
 		if err := os.WriteFile(filepath.Join(tools, tool), []byte("#!/bin/sh\nprintf '[%s]' "+tool+` "$@"`), 0o755); err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/exec"
 	"strconv"
 	"strings"
 	"time"
@@ -29,13 +30,13 @@ func parseTask(values map[string]string, longest time.Duration) (task, error) {
 
 	switch t.kind {
 	case "cmd":
-		t.run, t.background = command{"sh", []string{"-c", m.required("cmd")}}.run, true
+		t.run, t.background = m.command("sh", "-c", m.required("cmd")).run, true
 	case "bash":
-		t.run = command{"bash", []string{"-c", m.required("cmd")}}.run
+		t.run = m.command("bash", "-c", m.required("cmd")).run
 	case "helm", "helmv3":
-		t.run = command{"helm", strings.Fields(m.required("cmd"))}.run
+		t.run = m.command("helm", strings.Fields(m.required("cmd"))...).run
 	case "kubectl":
-		t.run = command{"kubectl", strings.Fields(m.required("cmd"))}.run
+		t.run = m.command("kubectl", strings.Fields(m.required("cmd"))...).run
 	case "http":
 		l := parseLoad(m, longest)
 		t.run, t.background, t.logOutput, t.returnOutput = l.run, !m.has("minSuccessRate"), true, true
@@ -64,6 +65,14 @@ func (m *metadata) required(key string) string {
 		m.refuse(key, "is missing; this type of task needs it")
 	}
 	return m.values[key]
+}
+
+// command looks for the program first, because a background task that cannot start would be answered as started.
+func (m *metadata) command(program string, args ...string) command {
+	if _, err := exec.LookPath(program); err != nil {
+		m.refuse("type", "this task needs %s, which the load tester's image lacks; use the type http, or the image with tools", program)
+	}
+	return command{program, args}
 }
 
 // flag takes whatever is not true for false, so that no hook that ran under Flagger fails over a log setting.
