@@ -1,6 +1,4 @@
+# make image builds on this base. make dist builds on an empty one; see hack/dist/images.sh.
 defaultBaseImage: gcr.io/distroless/static:nonroot
 defaultPlatforms: [linux/amd64, linux/arm64]
-builds:
-- id: controller
-  main: ./cmd/serin-controller
-  ldflags: [-s, -w, "-X serin.dev/serin/internal/version.stamped={{.Env.VERSION}}"]
+defaultLdflags: [-s, -w, "-X serin.dev/serin/internal/version.stamped={{.Env.VERSION}}"]

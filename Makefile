@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: chaos fuzz bench bench-judge bench-scale build image test test-meshes test-istio lint generate demo demo-consul
+.PHONY: chaos fuzz bench bench-judge bench-scale build image dist push test test-dist test-meshes test-istio lint generate demo demo-consul
 
 # Builds the controller and the CLI into bin/.
 build:
@@ -13,6 +13,23 @@ VERSION ?= 0.1.0
 image:
 	@test -n "$(IMAGE)" || { echo "Name the repository: make image IMAGE=registry.example.com/serin" >&2; exit 2; }
 	KO_DOCKER_REPO=$(IMAGE) VERSION=$(VERSION) ko build --bare --tags $(VERSION) $(KO_FLAGS) ./cmd/serin-controller
+
+# Builds a release into dist/, without Docker. docs/install.md lists the settings.
+dist:
+	VERSION=$(VERSION) hack/dist/build.sh
+
+# Pushes the images in dist/ to IMAGE, IMAGE-loadtester and IMAGE-cli.
+push:
+	VERSION=$(VERSION) hack/dist/push.sh
+
+# Builds the last commit's release in a clone, for this platform alone, and installs it as the README says.
+# The clone's path is always the same, because Go's cache goes by it.
+test-dist:
+	tools=$$(hack/dist/tools.sh) && PATH="$$tools/bin:$$PATH" && actionlint && shellcheck hack/dist/*.sh hack/dist/quick/go
+	rm -rf bin/clone
+	git clone --quiet --depth 1 "file://$(CURDIR)" bin/clone
+	PATH="$(CURDIR)/hack/dist/quick:$$PATH" $(MAKE) -C bin/clone dist IMAGE=registry.example.com/serin VERSION=$(VERSION) PLATFORMS=linux/$$(go env GOARCH)
+	go test -count 1 ./test/dist -checkout "$(CURDIR)/bin/clone" -version $(VERSION)
 
 # Two packages at a time, because many start a control plane of their own. Those under test/ count
 # lost requests in a busy lab, and each gets the machine to itself. The timeout allows for a first
