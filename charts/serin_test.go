@@ -115,22 +115,11 @@ func TestTheChart(t *testing.T) {
 		}
 	})
 
-	t.Run("refuses values that cannot work, by name", func(t *testing.T) {
-		for values, named := range map[string]string{
-			"drainDelay=15":               "drainDelay",
-			"minAnalysisInterval=0s":      "minAnalysisInterval",
-			"meshProvder=istio":           "meshProvder",
-			"prometheus.install=true":     "install",
-			"threadiness=0":               "threadiness",
-			"serviceAccount.create=false": "serviceAccount.name",
-			"leaderElection.enabled=false,leaderElection.replicaCount=2": "leaderElection.replicaCount",
-		} {
-			output, err := cluster{t, l}.helm("template", "serin", "./serin", "--set", values)
-			if err == nil || !strings.Contains(output, named) {
-				t.Errorf("--set %s: want a refusal that names %s, got %v:\n%s", values, named, err, output)
-			}
-		}
-	})
+	t.Run("takes the values that Flagger's chart was given", func(t *testing.T) { takesFlaggersValues(cluster{t, l}) })
+	t.Run("installs a Prometheus that finds the pods", func(t *testing.T) { installsPrometheus(cluster{t, l}) })
+	t.Run("lets the controller into Linkerd's Prometheus", func(t *testing.T) { entersLinkerdViz(cluster{t, l}) })
+	t.Run("spreads the controller's replicas", func(t *testing.T) { spreadsReplicas(cluster{t, l}) })
+	t.Run("refuses values that cannot work, with a way out", func(t *testing.T) { refusesValues(cluster{t, l}) })
 }
 
 func TestTheChartHasTheGeneratedCRDs(t *testing.T) {

@@ -53,6 +53,14 @@ func (l *Lab) Scrape(target Target) error {
 	return l.writeFiles(map[string][]byte{fmt.Sprintf("target-%s-%d.json", target.Address.Addr(), target.Address.Port()): groups})
 }
 
+// FindPrometheus returns the path of Prometheus 2 or 3, for a test that gives it a configuration of its own.
+func (l *Lab) FindPrometheus(ctx context.Context, major int) (string, error) {
+	if major == 3 {
+		return l.finder.Find(ctx, programs.Prometheus3)
+	}
+	return l.finder.Find(ctx, programs.Prometheus)
+}
+
 func (l *Lab) startPrometheus(ctx context.Context) error {
 	targets := slices.Concat(l.scrapeTargets, l.options.ScrapeTargets)
 	for _, target := range targets {
