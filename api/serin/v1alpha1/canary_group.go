@@ -35,7 +35,6 @@ type CanaryGroupList struct {
 }
 
 // CanaryGroupSpec names Canaries of the group's namespace.
-// +kubebuilder:validation:XValidation:rule="self.members.all(m, !has(m.after) || m.after.all(a, a != m.name && self.members.exists(o, o.name == a)))",fieldPath=".members",message="has an entry in after that is not another member; correct or remove it"
 type CanaryGroupSpec struct {
 	// The Canaries that are released together. A Canary can be in one group only.
 	// +listType=map
@@ -62,20 +61,27 @@ type Member struct {
 	After []string `json:"after,omitempty"`
 }
 
-// Validate finds what the schema cannot: members that wait for each other.
+// Validate finds what the schema cannot: members that wait for a stranger, or for each other.
 func (s *CanaryGroupSpec) Validate() flagger.Findings {
-	waiting := slices.Clone(s.Members)
+	var findings flagger.Findings
+	path, waiting := field.NewPath("spec", "members"), slices.Clone(s.Members)
 	isWaiting := func(name string) bool {
 		return slices.ContainsFunc(waiting, func(m Member) bool { return m.Name == name })
+	}
+	for i, member := range s.Members {
+		for j, earlier := range member.After {
+			if !isWaiting(earlier) {
+				findings.Refuse(path.Index(i).Child("after").Index(j), "is not a member of the group; correct or remove it")
+			}
+		}
 	}
 	for range s.Members {
 		if free := slices.IndexFunc(waiting, func(m Member) bool { return !slices.ContainsFunc(m.After, isWaiting) }); free >= 0 {
 			waiting = slices.Delete(waiting, free, free+1)
 		}
 	}
-	var findings flagger.Findings
 	if at := slices.IndexFunc(s.Members, func(m Member) bool { return isWaiting(m.Name) }); at >= 0 {
-		findings.Refuse(field.NewPath("spec", "members").Index(at).Child("after"), "leads into a circle of members that wait for each other; remove one entry of it")
+		findings.Refuse(path.Index(at).Child("after"), "leads into a circle of members that wait for each other; remove one entry of it")
 	}
 	return findings
 }

@@ -84,12 +84,6 @@ spec:
             required:
             - members
             type: object
-            x-kubernetes-validations:
-            - fieldPath: .members
-              message: has an entry in after that is not another member; correct or
-                remove it
-              rule: self.members.all(m, !has(m.after) || m.after.all(a, a != m.name
-                && self.members.exists(o, o.name == a)))
         required:
         - spec
         type: object
