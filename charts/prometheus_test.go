@@ -1,6 +1,7 @@
 package charts_test
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -19,22 +20,30 @@ import (
 func installsPrometheus(c cluster) {
 	c.kubectl("", "create", "namespace", "scraped")
 	c.kubectl("", "create", "serviceaccount", "default", "-n", "scraped")
-	c.servePod("annotated", "app", "/own", true)
+	annotated := c.servePod("annotated", "app", "/own", true)
 	c.servePod("appmesh", "envoy", "/stats/prometheus", false)
 	c.servePod("private", "app", "/metrics", false)
 
 	// Values files for Flagger's chart name a Prometheus 2.
-	for major, values := range map[int][]string{3: nil, 2: {"prometheus.image=docker.io/prom/prometheus:v2.41.0"}} {
-		c.install("watched", append(values, "prometheus.install=true", "allowedHosts={hooks.test}")...)
-		address := c.runPrometheus("watched-serin-prometheus", major)
-		c.await("Prometheus "+strconv.Itoa(major)+" to scrape the two pods that want it", func() bool {
-			answer := c.query(address, `requests_total{kubernetes_namespace="scraped",app="web"}`)
-			return strings.Contains(answer, `"kubernetes_pod_name":"annotated"`) && strings.Contains(answer, `"kubernetes_pod_name":"appmesh"`)
-		})
-		if targets := c.query(address, "up"); strings.Contains(targets, "private") {
-			c.t.Errorf("Prometheus scrapes a pod that did not ask: %s", targets)
-		}
+	c.install("watched", "prometheus.install=true", "prometheus.image=docker.io/prom/prometheus:v2.41.0")
+	kubeconfig, err := c.lab.ServiceAccountKubeconfig(c.t.Context(), home, c.podOf("watched-serin-prometheus").ServiceAccountName)
+	must(c.t, err)
+	second := c.runPrometheus(2, "kubernetes_sd_configs: [{role: pod, kubeconfig_file: "+kubeconfig+"}]")
+	// The lab's Prometheus 3 is built without discovery, so it is told what that would find.
+	c.install("watched", "prometheus.install=true", "allowedHosts={hooks.test}")
+	third := c.runPrometheus(3, fmt.Sprintf(`static_configs: [{targets: ["%s"], labels: {__meta_kubernetes_pod_name: annotated,
+    __meta_kubernetes_pod_annotation_prometheus_io_scrape: "true", __meta_kubernetes_pod_annotation_prometheus_io_path: /own}}]`, annotated))
+
+	c.await("Prometheus 2 to scrape the two pods that want it", func() bool {
+		answer := c.query(second, `requests_total{kubernetes_namespace="scraped",app="web"}`)
+		return strings.Contains(answer, `"kubernetes_pod_name":"annotated"`) && strings.Contains(answer, `"kubernetes_pod_name":"appmesh"`)
+	})
+	if targets := c.get(second, "/api/v1/targets?state=active"); strings.Contains(targets, "private") {
+		c.t.Errorf("Prometheus scrapes a pod that did not ask: %s", targets)
 	}
+	c.await("Prometheus 3 to scrape its pod", func() bool {
+		return strings.Contains(c.query(third, "requests_total"), `"kubernetes_pod_name":"annotated"`)
+	})
 	c.expectNoRefusals("watched-serin-prometheus")
 
 	args := c.podOf("watched-serin").Containers[0].Args
@@ -43,12 +52,12 @@ func installsPrometheus(c cluster) {
 		c.t.Errorf("the controller would not reach that Prometheus with %q", args)
 	}
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "prometheus"}, Spec: c.podOf("watched-serin-prometheus")}
-	_, err := c.lab.Client.CoreV1().Pods(home).Create(c.t.Context(), pod, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+	_, err = c.lab.Client.CoreV1().Pods(home).Create(c.t.Context(), pod, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
 	must(c.t, err)
 }
 
 // servePod creates a running pod whose metrics are at a path on loopback, without a content type.
-func (c cluster) servePod(name, container, path string, annotated bool) {
+func (c cluster) servePod(name, container, path string, annotated bool) netip.AddrPort {
 	mux := http.NewServeMux()
 	mux.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header()["Content-Type"] = nil
@@ -73,15 +82,16 @@ func (c cluster) servePod(name, container, path string, annotated bool) {
 	pod.Status = corev1.PodStatus{Phase: corev1.PodRunning, PodIP: address.Addr().String()}
 	_, err = pods.UpdateStatus(c.t.Context(), pod, metav1.UpdateOptions{})
 	must(c.t, err)
+	return address
 }
 
-// runPrometheus starts the real program with the pod's arguments, configuration and account, and returns its address.
-func (c cluster) runPrometheus(deployment string, major int) string {
-	pod, folder := c.podOf(deployment), c.t.TempDir()
-	kubeconfig, err := c.lab.ServiceAccountKubeconfig(c.t.Context(), home, pod.ServiceAccountName)
-	must(c.t, err)
-	config := c.kubectl("", "get", "-n", home, "configmap/"+deployment, "-o", `jsonpath={.data.prometheus\.yml}`)
-	config = strings.ReplaceAll(config, "- role: pod", "- {role: pod, kubeconfig_file: "+kubeconfig+"}")
+// runPrometheus starts the real program with the pod's arguments and configuration, and returns its address.
+// Outside a pod, it needs another way to discover its targets.
+func (c cluster) runPrometheus(major int, discovery string) string {
+	const name = "watched-serin-prometheus"
+	pod, folder := c.podOf(name), c.t.TempDir()
+	config := c.kubectl("", "get", "-n", home, "configmap/"+name, "-o", `jsonpath={.data.prometheus\.yml}`)
+	config = strings.ReplaceAll(config, "kubernetes_sd_configs:\n  - role: pod", discovery)
 	must(c.t, os.WriteFile(filepath.Join(folder, "prometheus.yml"), []byte(config), 0o600))
 
 	listen, err := c.lab.FreeAddress()
@@ -105,7 +115,11 @@ func (c cluster) runPrometheus(deployment string, major int) string {
 }
 
 func (c cluster) query(prometheus, expression string) string {
-	request, err := http.NewRequestWithContext(c.t.Context(), http.MethodGet, "http://"+prometheus+"/api/v1/query?query="+url.QueryEscape(expression), nil)
+	return c.get(prometheus, "/api/v1/query?query="+url.QueryEscape(expression))
+}
+
+func (c cluster) get(address, path string) string {
+	request, err := http.NewRequestWithContext(c.t.Context(), http.MethodGet, "http://"+address+path, nil)
 	must(c.t, err)
 	response, err := http.DefaultClient.Do(request)
 	must(c.t, err)

@@ -5,6 +5,14 @@ set -euo pipefail
 linux=$(grep -o 'linux/[a-z0-9]*' <<<"$PLATFORMS")
 archive() { tar --create --sort=name --owner=0 --group=0 --numeric-owner --mtime="@$SOURCE_DATE_EPOCH" "$@"; }
 
+# ko and crane say that they publish and push, which would alarm whoever reads along.
+quietly() {
+	"$@" >"$WORK/tool.log" 2>&1 || {
+		cat "$WORK/tool.log" >&2
+		exit 1
+	}
+}
+
 # Without Docker, ko takes its base only from a registry. This one is on loopback, and ends with the script.
 start_registry() {
 	crane registry serve --address 127.0.0.1:0 >"$WORK/registry.log" 2>&1 &
@@ -31,18 +39,19 @@ push_base() {
 	archive --file "$WORK/base.tar" --directory "$root" etc tmp usr
 
 	local manifests=()
-	crane append --oci-empty-base --new_layer "$WORK/base.tar" --new_tag "$registry/base:layer"
+	quietly crane append --oci-empty-base --new_layer "$WORK/base.tar" --new_tag "$registry/base:layer"
 	for platform in $linux; do
-		crane mutate "$registry/base:layer" --set-platform "$platform" --env PATH=/usr/bin --tag "$registry/base:${platform#*/}"
+		quietly crane mutate "$registry/base:layer" --set-platform "$platform" --env PATH=/usr/bin --tag "$registry/base:${platform#*/}"
 		manifests+=(--manifest "$registry/base:${platform#*/}")
 	done
-	crane index append "${manifests[@]}" --tag "$registry/base:all"
+	quietly crane index append "${manifests[@]}" --tag "$registry/base:all"
 }
 
 build() {
 	local command=$1 suffix=$2
 	local layout=$WORK/image$suffix name=serin${suffix:--controller}_$VERSION platform
-	KO_DOCKER_REPO=$registry/image$suffix KO_DEFAULTBASEIMAGE=$registry/base:all ko build "./cmd/$command" \
+	echo "Building $IMAGE$suffix:$VERSION"
+	KO_DOCKER_REPO=$registry/image$suffix KO_DEFAULTBASEIMAGE=$registry/base:all quietly ko build "./cmd/$command" \
 		--bare --tags "$VERSION" --platform "${linux//$'\n'/,}" --image-user 65532:65532 --sbom-dir "$layout.sbom" \
 		--image-label "org.opencontainers.image.version=$VERSION,org.opencontainers.image.revision=$(git rev-parse HEAD),org.opencontainers.image.licenses=Apache-2.0"
 

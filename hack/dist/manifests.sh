@@ -22,7 +22,6 @@ helm show crds "$chart" >dist/crds.yaml
 		apiVersion: v1
 		kind: Namespace
 		metadata: {name: serin-system}
-		---
 	END
 	cat dist/crds.yaml
 	render --set hold=none

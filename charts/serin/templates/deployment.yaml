@@ -112,7 +112,7 @@ spec:
       topologySpreadConstraints:
       {{- $own := dict "labelSelector" (dict "matchLabels" (include "serin.selectorLabels" $ | fromYaml)) }}
       {{- range . }}
-      - {{ ternary . (merge dict . $own) (hasKey . "labelSelector") | toJson }}
+      - {{ merge dict . (ternary dict $own (hasKey . "labelSelector")) | toJson }}
       {{- end }}
       {{- end }}
       affinity:

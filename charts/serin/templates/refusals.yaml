@@ -14,7 +14,7 @@
 {{- end }}
 
 {{- if (.Values.crd).create }}
-{{- $refusals = append $refusals "crd.create: Helm would delete the CRDs with the release, and every Canary with them. Remove the value. A first install brings the CRDs anyway; to upgrade them, run: serin crds | kubectl apply --server-side --force-conflicts -f -" }}
+{{- $refusals = append $refusals "crd.create: this chart keeps the CRDs apart from the release, so Helm would not upgrade them as this value asks. Remove the value. A first install brings the CRDs anyway; to upgrade them, run: serin crds | kubectl apply --server-side --force-conflicts -f -" }}
 {{- end }}
 
 {{- if .Values.rbac.pspEnabled }}
