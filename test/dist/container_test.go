@@ -39,7 +39,7 @@ func (c cluster) pull(reference string) unpacked {
 	}
 	source := fmt.Sprintf("--platform linux/%s %s/serin%s", runtime.GOARCH, c.registry, rest)
 	pulled := unpacked{root: c.TempDir()}
-	c.in(pulled.root).run("crane export " + source + " - | tar -xp && chmod 755 .")
+	c.in(pulled.root).run("crane export " + source + " - | tar -xp && chmod -R u+w . && chmod 755 .")
 	c.must(json.Unmarshal([]byte(c.run("crane config "+source)), &pulled))
 	return pulled
 }

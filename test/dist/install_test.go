@@ -43,10 +43,9 @@ func newCluster(t *testing.T) cluster {
 	return c
 }
 
+// story goes on from the one before. The pods that it has run end with it.
 func (c cluster) story(name string, tell func(cluster)) {
-	if !c.Run(name, func(t *testing.T) { c.T = t; tell(c) }) {
-		c.FailNow() // each goes on from the one before
-	}
+	c.Run(name, func(t *testing.T) { c.T = t; tell(c) })
 }
 
 func TestAReleaseIsInstalledAndReleasesAnApp(t *testing.T) {
@@ -98,13 +97,13 @@ func TestAReleaseIsInstalledAndReleasesAnApp(t *testing.T) {
 		c.run(`helm uninstall serin -n serin-system --no-hooks --wait
 		  kubectl apply --server-side --force-conflicts -f "$DIST/install.yaml" -f "$DIST/hold-v1beta1.yaml"`)
 		c.sees(`kubectl get -f "$DIST/install.yaml" -o name`, "namespace/"+home, "canaries.flagger.app")
+		const push = "kubectl set env deployment/web ERROR_RATE=0.5"
+		c.await("the hold to take effect", func() bool { return c.run(push+" --dry-run=server -o jsonpath={.spec.paused}") == "true" })
 		c.runPod("serin", "-metrics-server="+c.lab.PrometheusURL, "-drain-delay=2s", "-min-analysis-interval=2s")
 		traffic, err := load.Start(c.Context(), load.Options{Target: load.Target{Address: c.lab.Gateway.Address, Host: "web.test"}})
 		c.must(err)
 		defer traffic.Stop()
 
-		const push = "kubectl set env deployment/web ERROR_RATE=0.5"
-		c.await("the hold to take effect", func() bool { return c.run(push+" --dry-run=server -o jsonpath={.spec.paused}") == "true" })
 		c.run(push)
 		if stdout, stderr, code := c.try("serin wait web --timeout 1m"); code != 1 {
 			c.Fatalf("serin wait exited with %d:\n%s\n%s", code, stdout, stderr)
