@@ -15,6 +15,7 @@ export PLATFORMS=${PLATFORMS:-linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 
 PLATFORMS=${PLATFORMS//,/ }
 
 [[ $(uname) == Linux ]] || refuse "make dist needs Linux. Elsewhere, make build and make image build the CLI and the controller's image."
+[[ -e .git ]] || refuse "make dist dates its files by the last commit, so run it in a clone and not in an unpacked archive."
 [[ $VERSION =~ ^[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.-]+)?$ ]] ||
 	refuse "VERSION: '$VERSION' cannot name both a chart and an image. Write it like 1.2.3 or 1.2.3-rc.1, without a v."
 [[ $IMAGE =~ ^[a-z0-9.-]+(:[0-9]+)?(/[a-z0-9._-]+)+$ ]] ||

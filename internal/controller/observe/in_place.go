@@ -107,7 +107,7 @@ func (o *observation) observeHold(ctx context.Context) error {
 	return err
 }
 
-const holdMissing = "the cluster would not hold a push to the target; install Serin's chart with its hold, or for a Deployment use the mode Copy"
+const holdMissing = "the cluster would not hold a push to the target; install Serin's chart with its hold, or apply the release's hold.yaml, or for a Deployment use the mode Copy"
 
 func (o *observation) holds(ctx context.Context, target *workload.Workload) (bool, error) {
 	if o.from.TryAsAnother == nil {
