@@ -122,7 +122,7 @@ func (c cluster) installAsTheREADMESays() {
 	if block == nil {
 		c.Fatal("the README's section Install does not begin with make dist")
 	}
-	c.run("kubectl delete crd canaries.flagger.app")
+	c.run(`kubectl delete -f "$DIST/crds.yaml"`) // a new cluster has none
 	c.in(*checkout).run(strings.NewReplacer(
 		"registry.example.com", c.registry, "http://prometheus.monitoring:9090", c.lab.PrometheusURL, "0.1.0", *version,
 	).Replace(string(block[1])))
