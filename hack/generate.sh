@@ -1,5 +1,5 @@
 #!/bin/sh
-# Regenerates the deepcopy functions and the CRDs from the types in api/, and the chart's copy of the CRDs.
+# Regenerates the deepcopy functions and the CRDs from the types in api/, the chart's copy of the CRDs, and docs/reference.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -29,3 +29,6 @@ done
 # Helm packages only what is inside the chart.
 rm -f charts/serin/crds/*.yaml
 cp config/crd/*.yaml charts/serin/crds/
+
+# Last, as it reads the CRDs.
+go run ./hack/reference

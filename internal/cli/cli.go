@@ -59,6 +59,12 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	return exitFailed
 }
 
+// Commands returns the tree of commands, for the manual to describe. Main is what runs them.
+func Commands() *cobra.Command {
+	s := &session{kubectlFlags: genericclioptions.NewConfigFlags(true), stdout: io.Discard, stderr: io.Discard}
+	return s.rootCommand("serin")
+}
+
 func (s *session) rootCommand(program string) *cobra.Command {
 	root := &cobra.Command{
 		Use:           "serin",
