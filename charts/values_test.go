@@ -82,6 +82,7 @@ func refusesValues(c cluster) {
 		"prometheus.instal=true":                                     {"instal", "helm show values"},
 		"metricsServer=prometheus:9090":                              {"metricsServer", "such as http://"},
 		"env.NAME=value":                                             {"env", "a list"},
+		"prometheusRule.stuckFor=1.5h":                               {"stuckFor", "such as 30m"},
 		"threadiness=0":                                              {"threadiness", "above 0"},
 		"serviceAccount.create=false":                                {"serviceAccount.name", "Name an existing account"},
 		"leaderElection.enabled=false,leaderElection.replicaCount=2": {"leaderElection.replicaCount", "replicaCount=1"},
