@@ -2,7 +2,6 @@ package lint
 
 import (
 	"context"
-	"io/fs"
 	"sync"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
@@ -15,7 +14,6 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
-	"sigs.k8s.io/yaml"
 
 	"serin.dev/serin/config"
 )
@@ -31,9 +29,7 @@ type crdVersion struct {
 // crds has the CRDs of Flagger's and Serin's APIs, by kind and then by apiVersion.
 var crds = sync.OnceValue(func() map[string]map[string]*crdVersion {
 	all := map[string]map[string]*crdVersion{}
-	for _, path := range must(fs.Glob(config.CRDs, "crd/*.yaml")) {
-		var crd apiextensionsv1.CustomResourceDefinition
-		must(&crd, yaml.Unmarshal(must(config.CRDs.ReadFile(path)), &crd))
+	for _, crd := range must(config.CRDs[apiextensionsv1.CustomResourceDefinition]()) {
 		versions := map[string]*crdVersion{}
 		for _, version := range crd.Spec.Versions {
 			versions[crd.Spec.Group+"/"+version.Name] = newCRDVersion(version.Schema.OpenAPIV3Schema)
