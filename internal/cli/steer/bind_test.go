@@ -83,3 +83,10 @@ history:
 		}
 	}
 }
+
+func TestTheFirstVersionIsKnownByItsImagesThoughItHadNoRelease(t *testing.T) {
+	promotedOnce := canary(t, `{stable: {id: v2}, history: [{number: 1, revision: {id: v2}, stable: v1, stableImages: ["web:1"], outcome: Promoted}]}`)
+	if earlier := steer.EarlierRevisions(&promotedOnce.Status); len(earlier) != 1 || fmt.Sprint(earlier[0].Revision.Images) != "[web:1]" {
+		t.Errorf("an undo can return to %+v", earlier)
+	}
+}

@@ -14,7 +14,6 @@ import (
 
 // Earlier is a revision that was once stable, and that an undo can return to.
 type Earlier struct {
-	// Revision has no images if no release in the history is of it.
 	Revision flagger.Revision
 	// Release is the latest that made it stable, or 0 if that is not in the history.
 	Release int64
@@ -28,7 +27,7 @@ func EarlierRevisions(status *flagger.CanaryStatus) []Earlier {
 		if record.Stable == "" || status.Stable == nil || record.Stable == status.Stable.ID || slices.ContainsFunc(earlier, known) {
 			continue
 		}
-		found := Earlier{Revision: flagger.Revision{ID: record.Stable}}
+		found := Earlier{Revision: flagger.Revision{ID: record.Stable, Images: record.StableImages}}
 		if i := slices.IndexFunc(status.History, func(r flagger.ReleaseRecord) bool { return madeStable(r) && r.Revision.ID == record.Stable }); i >= 0 {
 			found = Earlier{Revision: status.History[i].Revision, Release: status.History[i].Number}
 		}

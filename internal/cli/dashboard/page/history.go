@@ -72,7 +72,7 @@ func history(canary *flagger.Canary, now time.Time) []Past {
 	for _, e := range earlier {
 		if e.Release == 0 {
 			pasts = append(pasts, Past{
-				Name: nameOf(revisionByID(&canary.Status, e.Revision.ID)), Outcome: span(view.Faint, "Stable before"), Undo: undoTo(canary, e.Revision.ID),
+				Name: nameOf(&e.Revision), Outcome: span(view.Faint, "Stable before"), Undo: undoTo(canary, e.Revision.ID),
 			})
 		}
 	}
