@@ -3,6 +3,7 @@ package view
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -68,14 +69,17 @@ func nextCheck(r *flagger.Release, now time.Time) Line {
 func countdown(now, to time.Time) string { return Elapsed(now, to.Add(time.Second-1)) }
 
 // stepBar names each step, as in "✓ 10% › ● 20% › 50%, approval". Of a long plan it shows the
-// stretch around the present step. It is nil while the spec is not the one that status is about.
+// stretch around the present step.
 func stepBar(canary *flagger.Canary) Line {
 	const shown, behind = 7, 2
-	r, steps := canary.Status.Release, Plan(canary).Steps
-	if len(steps) == 0 || len(steps) != int(r.Steps) || r.Undo != nil || r.Waived || canary.Spec.SkipAnalysis {
+	r := canary.Status.Release
+	// Without a record, only an unedited plan tells which steps the release took.
+	unknown := len(release.StepsTaken(&canary.Status)) == 0 && len(Plan(canary).Steps) != int(r.Steps)
+	if unknown || r.Undo != nil || r.Waived || canary.Spec.SkipAnalysis {
 		return nil
 	}
-	present := int(r.Step) - 1
+	taken, ahead := Steps(canary)
+	steps, present := slices.Concat(taken, ahead), len(taken)-1
 	if r.Promotion != "" {
 		present = len(steps)
 	}
@@ -102,9 +106,28 @@ func stepBar(canary *flagger.Canary) Line {
 	return Join(" › ", cells...)
 }
 
+// Steps are those that the release under way has begun, and those that it has not. The first come
+// from status, as the spec may have been edited since.
+func Steps(canary *flagger.Canary) (taken, ahead []flagger.StepRecord) {
+	r, plan := canary.Status.Release, Plan(canary)
+	if taken = release.StepsTaken(&canary.Status); len(taken) == 0 {
+		// The release came from Flagger or from an earlier controller, which kept no record.
+		for number := range min(r.Step, int32(len(plan.Steps))) {
+			taken = append(taken, plan.Record(number+1))
+		}
+	}
+	if r.Undo != nil || r.Promotion != "" && !r.Waived {
+		return taken, nil
+	}
+	return taken, plan.Ahead(r)
+}
+
 // Plan takes the provider from status, which has the controller's default filled in.
 func Plan(canary *flagger.Canary) release.Plan {
 	spec := canary.Spec
+	if spec.SkipAnalysis {
+		return release.Plan{}
+	}
 	if accepted := canary.Status.AcceptedSpec; accepted != nil {
 		var routing struct{ Provider string }
 		if json.Unmarshal(accepted.Raw, &routing) == nil {
@@ -114,12 +137,12 @@ func Plan(canary *flagger.Canary) release.Plan {
 	return release.Compile(&spec, release.Settings{})
 }
 
-func stepName(step release.Step) string {
-	name := fmt.Sprintf("%d%%", step.Traffic.Weight)
-	switch traffic := step.Traffic; {
-	case len(traffic.Match) > 0:
+func stepName(step flagger.StepRecord) string {
+	name := fmt.Sprintf("%d%%", step.Weight)
+	switch {
+	case step.Matched:
 		name = strings.TrimPrefix(name+" of matches", "100% of ")
-	case traffic.Mirror > 0:
+	case step.Mirror > 0:
 		name = "mirror"
 	}
 	if step.Approval {

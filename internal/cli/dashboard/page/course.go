@@ -25,37 +25,24 @@ type course struct {
 
 func courseOf(canary *flagger.Canary, now time.Time) course {
 	status := &canary.Status
-	var plan release.Plan
-	if !canary.Spec.SkipAnalysis {
-		plan = view.Plan(canary)
-	}
 	switch {
 	case view.UnderWay(status) != nil:
-		return courseUnderWay(canary, plan, now)
+		return courseUnderWay(canary, now)
 	case status.Pending == nil && len(status.History) > 0 && len(status.Steps) > 0:
 		return courseEnded(status)
 	default:
-		return course{summary: view.Normal.Text("what the next release goes through"), steps: plan.Ahead(&flagger.Release{})}
+		return course{summary: view.Normal.Text("what the next release goes through"), steps: view.Plan(canary).Ahead(&flagger.Release{})}
 	}
 }
 
-func courseUnderWay(canary *flagger.Canary, plan release.Plan, now time.Time) course {
+func courseUnderWay(canary *flagger.Canary, now time.Time) course {
 	r := canary.Status.Release
-	c := course{summary: view.Step(canary, now), state: Current, steps: slices.Clone(release.StepsTaken(&canary.Status))}
-	if len(c.steps) == 0 {
-		// The release came from Flagger or from an earlier controller, which kept no record.
-		for number := range min(r.Step, int32(len(plan.Steps))) {
-			c.steps = append(c.steps, plan.Record(number+1))
-		}
-	}
-	c.at = len(c.steps)
+	taken, ahead := view.Steps(canary)
+	c := course{summary: view.Step(canary, now), state: Current, steps: slices.Concat(taken, ahead), at: len(taken)}
 	switch {
-	case r.Undo != nil:
-		c.at = len(c.steps) + 1
-	case r.Waived:
-		c.skippedFrom, c.steps = max(c.at, 1), append(c.steps, plan.Ahead(r)...)
-		c.at = len(c.steps) + 1
-	case r.Promotion != "":
+	case r.Waived && r.Undo == nil:
+		c.skippedFrom, c.at = max(c.at, 1), len(c.steps)+1
+	case r.Undo != nil, r.Promotion != "":
 		c.at++
 	default:
 		if r.Served {
@@ -63,7 +50,6 @@ func courseUnderWay(canary *flagger.Canary, plan release.Plan, now time.Time) co
 		} else if r.EndsAt != nil && c.at > 0 {
 			c.done = min(max(1-r.EndsAt.Sub(now).Seconds()/float64(max(c.steps[c.at-1].Seconds, 1)), 0), 1)
 		}
-		c.steps = append(c.steps, plan.Ahead(r)...)
 	}
 	return c
 }

@@ -15,6 +15,7 @@ status:
     startedAt: 2026-03-02T11:40:00Z
     step: 3
     steps: 4
+    wanted: {weight: 10}
     served: true
     dueAt: "2026-03-02T12:00:42.000000Z"
     commands:

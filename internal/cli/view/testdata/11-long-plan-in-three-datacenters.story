@@ -8,7 +8,7 @@ status:
   route: {weight: 30}
   stable: {id: 6f1c29ab04, images: [web:1.0]}
   gate: {kind: confirm-traffic-increase, hook: sign-off, revision: b83d70e5c2, since: "2026-03-02T11:58:00.000000Z", deadline: "2026-03-02T12:28:00.000000Z"}
-  release: {number: 1, candidate: {id: b83d70e5c2, images: [web:2.0]}, startedAt: 2026-03-02T11:40:00Z, step: 6, steps: 20, served: true, dueAt: "2026-03-02T12:00:05.000000Z"}
+  release: {number: 1, candidate: {id: b83d70e5c2, images: [web:2.0]}, startedAt: 2026-03-02T11:40:00Z, step: 6, steps: 20, wanted: {weight: 30}, served: true, dueAt: "2026-03-02T12:00:05.000000Z"}
   datacenters:
   - {name: dc1, phase: Succeeded, images: [web:2.0]}
   - {name: dc2, local: true, turn: Held, phase: Progressing, images: [web:1.0], canaryWeight: 30}

@@ -7,7 +7,7 @@ status:
   canaryWeight: 25
   route: {weight: 25}
   stable: {id: 6f1c29ab04, images: [web:1.0]}
-  release: {number: 4, candidate: {id: b83d70e5c2, images: [web:2.0]}, startedAt: 2026-03-02T11:55:00Z, step: 2, steps: 3, served: true, endsAt: 2026-03-02T11:59:00.000000Z, dueAt: 2026-03-02T12:00:30.000000Z}
+  release: {number: 4, candidate: {id: b83d70e5c2, images: [web:2.0]}, startedAt: 2026-03-02T11:55:00Z, step: 2, steps: 3, wanted: {weight: 25}, served: true, endsAt: 2026-03-02T11:59:00.000000Z, dueAt: 2026-03-02T12:00:30.000000Z}
   gate: {kind: approval, revision: b83d70e5c2, since: 2026-03-02T11:59:00.000000Z}
   hold: {reason: Frozen, message: CanaryPolicy holidays freezes releases ("spring sale"), until: 2026-03-05T00:00:00Z}
   policy:

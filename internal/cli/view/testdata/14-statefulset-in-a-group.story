@@ -8,7 +8,7 @@ status:
   canaryWeight: 25
   route: {weight: 25}
   stable: {id: 6f1c29ab04, images: [db:1.0]}
-  release: {number: 3, candidate: {id: b83d70e5c2, images: [db:3.0]}, startedAt: 2026-03-02T11:55:00Z, step: 1, steps: 2, served: true, endsAt: 2026-03-02T11:59:00.000000Z, dueAt: 2026-03-02T12:00:30.000000Z}
+  release: {number: 3, candidate: {id: b83d70e5c2, images: [db:3.0]}, startedAt: 2026-03-02T11:55:00Z, step: 1, steps: 2, wanted: {weight: 25}, served: true, endsAt: 2026-03-02T11:59:00.000000Z, dueAt: 2026-03-02T12:00:30.000000Z}
   partition: {revision: b83d70e5c2, ordinals: [6, 7], stableOrdinals: [0, 1, 2, 3, 5]}
   group: {name: checkout, revision: b83d70e5c2, joinedAt: 2026-03-02T11:54:30.000000Z, ready: true}
   hold: {reason: WaitingForGroup, message: it waits for api of CanaryGroup checkout to pass step 1}
