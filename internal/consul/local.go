@@ -41,7 +41,7 @@ func (l *Local) Statement(canary *flagger.Canary) Statement {
 		Namespace: canary.Namespace, Canary: canary.Name, UID: canary.UID, Target: spec.TargetRef.Name,
 		Adopted: stage == router.Adopting || stage == router.Adopted,
 		Policy:  entries.PolicyOf(&spec.Service), Matches: entries.UsesMatches(&spec.Analysis),
-		Candidate: l.Candidate, Phase: status.Phase, Message: flagger.Clip(status.Message),
+		Candidate: l.Candidate, Phase: release.ShownPhase(status), Message: flagger.Clip(status.Message),
 	}
 	statement.PrimaryDown = statement.Adopted && l.PrimaryDown
 	if status.Stable != nil {

@@ -45,7 +45,7 @@ func (m *machine) reportDatacenter() {
 	s := m.status
 	for i := range s.Datacenters {
 		if own := &s.Datacenters[i]; own.Local {
-			own.Phase, own.Message, own.CanaryWeight, own.Images = string(s.Phase), flagger.Clip(s.Message), s.CanaryWeight, nil
+			own.Phase, own.Message, own.CanaryWeight, own.Images = string(ShownPhase(s)), flagger.Clip(s.Message), s.CanaryWeight, nil
 			if s.Stable != nil {
 				own.Images = s.Stable.Images
 			}

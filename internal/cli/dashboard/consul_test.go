@@ -38,6 +38,17 @@ func TestTheDatacentersCardFollowsTwoFederatedConsulServers(t *testing.T) {
 	page.sees("#datacenters [data-key=east]", "waits for its turn")
 	page.sees("#sentence", "west is releasing web:2")
 
+	// An undo looks like success in the datacenter that made it, and from the other.
+	west.command("web", "promote")
+	page.sees("#datacenters [data-key=east]", "has the turn", "30%")
+	east.command("web", "promote")
+	for name, datacenter := range map[string]*scene{"west": west, "east": east} {
+		row := "#datacenters [data-key=" + name + "]"
+		page.sees(row, "Succeeded", "web:2")
+		datacenter.command("web", "undo")
+		page.seesOnly(row+" .pill.good", "Restored")
+	}
+
 	defer cluster.Kubelet.MakeUnready(kubelet.PodsOf(east.namespace, "web-primary", ""))()
 	page.sees("#datacenters [data-key=east]", "its callers go to other datacenters")
 }

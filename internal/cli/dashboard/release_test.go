@@ -8,7 +8,6 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
-	"serin.dev/serin/internal/cli"
 )
 
 func adopted(s *flagger.CanaryStatus) bool { return s.Phase == flagger.PhaseInitialized }
@@ -97,10 +96,7 @@ func TestEachButtonSteersTheReleaseThatTheViewerSaw(t *testing.T) {
 
 	// A colleague promotes the step while this viewer thinks it over.
 	page.click("[data-offer=promote]")
-	var said strings.Builder
-	if cli.Main(t.Context(), []string{"serin", "promote", "api", "-n", s.namespace, "--kubeconfig", cluster.Kubeconfig}, &said, &said) != 0 {
-		t.Fatal(&said)
-	}
+	s.command("api", "promote")
 	page.sees("#canary-side", "20%")
 	page.sees("#confirm", "step 1")
 	page.press("in a hurry" + kb.Enter)

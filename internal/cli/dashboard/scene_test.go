@@ -139,6 +139,16 @@ func (s *scene) serve(flags ...string) (address string, stop func()) {
 	return strings.TrimSpace(address), stop
 }
 
+// command gives an order with the CLI, until it is obeyed.
+func (s *scene) command(canary, action string) {
+	s.Helper()
+	s.await(canary+" to obey "+action, func() (string, bool) {
+		var said strings.Builder
+		code := cli.Main(s.Context(), []string{"serin", action, canary, "-n", s.namespace, "--kubeconfig", cluster.Kubeconfig}, &said, &said)
+		return said.String(), code == 0
+	})
+}
+
 func (s *scene) startController(flags ...string) {
 	s.Helper()
 	controller, err := cluster.StartController(s.Context(), cluster.Kubeconfig, append(flags, "-min-analysis-interval=1s", "-drain-delay=1s")...)

@@ -7,11 +7,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
+	"serin.dev/serin/internal/release"
 )
 
 // Phase is a Canary's phase, followed by Suspended if it is.
 func Phase(canary *flagger.Canary) Line {
-	line := PhaseName(canary.Status.Phase)
+	line := PhaseName(release.ShownPhase(&canary.Status))
 	if canary.Spec.Suspend {
 		line = Join(",", line, Warning.Text("Suspended"))
 	}
@@ -23,11 +24,11 @@ func PhaseName(phase flagger.Phase) Line {
 	switch phase {
 	case "":
 		return Faint.Text("New")
-	case flagger.PhaseInitialized, flagger.PhaseSucceeded:
+	case flagger.PhaseInitialized, flagger.PhaseSucceeded, release.ShownRestored:
 		return Good.Text(string(phase))
 	case flagger.PhaseFailed:
 		return Bad.Text(string(phase))
-	case flagger.PhaseWaiting, flagger.PhaseWaitingPromotion:
+	case flagger.PhaseWaiting, flagger.PhaseWaitingPromotion, release.ShownUndone:
 		return Warning.Text(string(phase))
 	default:
 		return Busy.Text(string(phase))

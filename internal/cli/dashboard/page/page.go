@@ -8,6 +8,7 @@ import (
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/internal/cli/view"
+	"serin.dev/serin/internal/release"
 )
 
 // Canary is the page of one Canary.
@@ -51,7 +52,7 @@ func Of(canary *flagger.Canary, pods view.Sides, now time.Time) *Canary {
 		Name:        canary.Name,
 		About:       about(&canary.Spec),
 		Labels:      RowOf(canary).Labels,
-		Sentence:    Span{view.Escape(view.Sentence(status)), stateLabel(status).Tone},
+		Sentence:    Span{view.Escape(view.Sentence(status)), phaseLabel(release.ShownPhase(status)).Tone},
 		Hold:        holdOf(canary, now),
 		Failure:     failure(canary),
 		Policies:    policies(status),

@@ -48,7 +48,7 @@ func RowOf(canary *flagger.Canary) Row {
 	status := &canary.Status
 	row := Row{
 		Key: canary.Namespace + "/" + canary.Name, Namespace: canary.Namespace, Name: canary.Name, Section: sectionOf(canary),
-		Labels: []Span{stateLabel(status)}, Terms: searchTerms(canary), Sentence: view.Escape(view.Sentence(status)),
+		Labels: []Span{phaseLabel(release.ShownPhase(status))}, Terms: searchTerms(canary), Sentence: view.Escape(view.Sentence(status)),
 		Stable: nameOf(status.Stable), Changed: status.LastTransitionTime,
 	}
 	if canary.Spec.Suspend {
@@ -66,27 +66,6 @@ func RowOf(canary *flagger.Canary) Row {
 		row.Candidate = nameOf(status.Pending)
 	}
 	return row
-}
-
-// stateLabel is the phase, except after an undo. That leaves the phase Failed, because the target's revision is rejected.
-func stateLabel(status *flagger.CanaryStatus) Span {
-	switch undoneBy(status) {
-	case "":
-		return phaseLabel(status.Phase)
-	case release.ReasonUndone:
-		return span(view.Good, "Restored")
-	default:
-		return span(view.Warning, "Undone after its promotion")
-	}
-}
-
-// undoneBy is the reason of the undo that the Canary rests after, or empty.
-func undoneBy(status *flagger.CanaryStatus) string {
-	record := release.Rejection(status)
-	if status.Phase != flagger.PhaseFailed || record == nil || record.Outcome != flagger.OutcomeRestored || status.History[0].Outcome == flagger.OutcomeRolledBack {
-		return ""
-	}
-	return record.Reason
 }
 
 // searchTerms are what a person may paste from elsewhere: whole images, revisions' IDs and kubectl's words.
@@ -128,7 +107,7 @@ func sectionOf(canary *flagger.Canary) Section {
 	switch {
 	case broken, status.Hold != nil && holdLabel(status.Hold).Tone == tones[view.Bad], view.NeedsAction(canary) != nil:
 		return NeedsPerson
-	case undoneBy(status) == release.ReasonUndone:
+	case release.ShownPhase(status) == release.ShownRestored:
 		return AtRest
 	case status.Phase == flagger.PhaseFailed:
 		return RolledBack

@@ -124,7 +124,7 @@ func canarySide(status *flagger.CanaryStatus, now time.Time) Side {
 		return sideOf("Canary, candidate", &r.Candidate, "started "+view.Elapsed(r.StartedAt.Time, now)+" ago")
 	case status.Pending != nil:
 		return sideOf("Canary, pending", status.Pending, "not started")
-	case undoneBy(status) != "":
+	case release.ShownPhase(status) != status.Phase:
 		return sideOf("Canary, undone", revisionByID(status, status.Rejected), "")
 	case status.Rejected != "":
 		return sideOf("Canary, rejected", revisionByID(status, status.Rejected), "")

@@ -6,6 +6,7 @@ import (
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/internal/cli/view"
+	"serin.dev/serin/internal/release"
 )
 
 // Tone is a view.Tone, as the name of a CSS class.
@@ -57,6 +58,9 @@ func label(tone view.Tone, name string) Span { return span(tone, words(name)) }
 
 func phaseLabel(phase flagger.Phase) Span {
 	name := view.PhaseName(phase)[0]
+	if phase == release.ShownUndone {
+		name.Text += " after its promotion"
+	}
 	return label(name.Tone, name.Text)
 }
 

@@ -1,6 +1,6 @@
 metadata: {namespace: shop, name: web}
 status:
-  phase: Succeeded
+  phase: Failed
   message: Went back to revision 6f1c29ab04 (web:1.0). Waiting for a new revision, or a retry.
   route: {weight: 0}
   stable: {id: 6f1c29ab04, images: [web:1.0]}
@@ -19,12 +19,12 @@ status:
   - {number: 1, revision: {id: b83d70e5c2, images: [web:2.0]}, stable: 6f1c29ab04, outcome: Promoted, reason: ChecksPassed, startedAt: 2026-03-01T11:00:00Z, endedAt: 2026-03-01T11:09:00Z}
 
 $ serin list
-NAME  PHASE      STEP  WEIGHT  STABLE   CANDIDATE  CHANGED  ATTENTION
-web   Succeeded  -     0%      web:1.0  -          -        -
+NAME  PHASE     STEP  WEIGHT  STABLE   CANDIDATE  CHANGED  ATTENTION
+web   Restored  -     0%      web:1.0  -          -        -
 
 $ serin status
 Canary    shop/web
-Phase     Succeeded
+Phase     Restored
 Stable    6f1c29ab04  web:1.0
 Rejected  b83d70e5c2  web:2.0  undone by release 2, 9m20s ago
 Traffic   ░░░░░░░░░░░░░░░░░░░░  primary 100%, canary 0%
