@@ -16,7 +16,8 @@ message: Waiting for the next check.
 canaryWeight: 25
 route: {weight: 25}
 stable: {id: old, images: [web:1.0]}
-release: {number: 7, candidate: {id: new, images: [web:2.0]}, startedAt: 2026-03-02T11:00:00Z, step: 1, steps: 4}
+release: {number: 7, candidate: {id: new, images: [web:2.0]}, startedAt: 2026-03-02T11:00:00Z, step: 1, steps: 4,
+  endsAt: "2099-01-01T00:00:00.000000Z", dueAt: "2099-01-01T00:00:00.000000Z"}
 `
 	rolledBack = `
 phase: Failed

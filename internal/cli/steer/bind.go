@@ -9,6 +9,7 @@ import (
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	serin "serin.dev/serin/api/serin/v1alpha1"
 	"serin.dev/serin/internal/cli/view"
+	"serin.dev/serin/internal/release"
 )
 
 var errNoRelease = errors.New("no release is under way")
@@ -97,11 +98,14 @@ func bindPromotion(spec *serin.CanaryCommandSpec, status *flagger.CanaryStatus) 
 	if r != nil && pastAnalysis(r) {
 		return errors.New("it is on its way into the primary already")
 	}
+	if r != nil && r.Waived || r == nil && status.Clearance != nil && status.Clearance.Waived {
+		return errors.New("its analysis is waived already")
+	}
 	if err := policyObstacle(spec.Action, status); err != nil || spec.Action == serin.ActionPromoteFull {
 		return err
 	}
-	if r == nil && status.Gate == nil {
-		return errors.New("it is at no gate, and has not started; see what it waits for, or waive that with --full")
+	if err := nothingToLift(status); err != nil {
+		return err
 	}
 	// Two people who both approve one gate must not skip the step behind it.
 	spec.Gate = new("")
@@ -112,6 +116,24 @@ func bindPromotion(spec *serin.CanaryCommandSpec, status *flagger.CanaryStatus) 
 		spec.Step = new(r.Step)
 	}
 	return nil
+}
+
+// nothingToLift says why a promote would open no gate and end no step, or is nil.
+func nothingToLift(status *flagger.CanaryStatus) error {
+	switch r := view.UnderWay(status); {
+	case status.Gate != nil:
+		return nil
+	case status.Hold != nil && !view.HeldByPolicy(status):
+		return errors.New("it is held, as " + status.Hold.Message)
+	case r == nil:
+		return errors.New("it is at no gate, and has not started; see what it waits for, or waive that with --full")
+	case r.Step == 0 && r.Paused:
+		return errors.New("it is paused before its first step; resume it")
+	case r.Step == 0 || !release.StepRuns(r):
+		return errors.New("no step is running yet; status says what is missing, and --full skips all but the pods")
+	default:
+		return nil
+	}
 }
 
 func bindPause(spec *serin.CanaryCommandSpec, status *flagger.CanaryStatus) error {

@@ -11,6 +11,9 @@ import (
 	"serin.dev/serin/internal/cli/steer"
 )
 
+// stepRuns are the fields of a release whose pods and route are in place.
+const stepRuns = `step: 2, endsAt: "2026-03-02T13:00:00.000000Z", dueAt: "2026-03-02T12:01:00.000000Z"`
+
 func canary(t *testing.T, status string) *flagger.Canary {
 	t.Helper()
 	canary := &flagger.Canary{}
@@ -22,7 +25,7 @@ func canary(t *testing.T, status string) *flagger.Canary {
 }
 
 func TestOnlyOrdersThatMakeSenseAreOfferedEachBoundToWhatIsShown(t *testing.T) {
-	const candidate = "stable: {id: v1}, release: {number: 7, candidate: {id: v2}, step: 2"
+	const candidate = "stable: {id: v1}, release: {number: 7, candidate: {id: v2}, " + stepRuns
 	for status, want := range map[string]string{
 		"{pending: {id: v2}, conditions: [{type: RejectedElsewhere}]}":                                                                            "promote-full v2 #0, abort v2 #0, retry v2 #0",
 		"{stable: {id: v2}, release: {number: 2, candidate: {id: v1}, undo: {}}, history: [{revision: {id: v2}, stable: v1, outcome: Promoted}]}": "abort v1 #2",
@@ -51,6 +54,34 @@ func TestOnlyOrdersThatMakeSenseAreOfferedEachBoundToWhatIsShown(t *testing.T) {
 		}
 		if got := strings.Join(offered, ", "); got != want {
 			t.Errorf("%s is offered\n%s, want\n%s", status, got, want)
+		}
+	}
+}
+
+func TestPromoteIsOfferedOnlyWhereItCanWork(t *testing.T) {
+	const required = ", policy: {terms: [{name: production, required: {metrics: [{name: rate}]}}]}"
+	for status, want := range map[string]string{
+		"release: {step: 0}": "promote-full",
+		"release: {step: 0, paused: true}": "promote-full",
+		"release: {step: 1}": "promote-full",
+		"release: {" + stepRuns + "}": "promote promote-full",
+		"release: {" + stepRuns + ", waived: true}": "",
+		"release: {" + stepRuns + "}, hold: {reason: Frozen}": "",
+		"release: {" + stepRuns + "}, hold: {reason: WaitingForGroup}": "promote-full",
+		"release: {" + stepRuns + "}" + required: "",
+		"release: {" + stepRuns + ", passing: true}" + required: "promote",
+		"release: {" + stepRuns + ", override: {}}" + required: "promote promote-full",
+		"pending: {id: b}, gate: {kind: confirm-rollout}": "promote promote-full",
+		"pending: {id: b}, clearance: {waived: true}": "",
+	} {
+		var offered []string
+		for _, spec := range steer.Offered(canary(t, "{"+status+"}")) {
+			if strings.HasPrefix(string(spec.Action), "promote") {
+				offered = append(offered, string(spec.Action))
+			}
+		}
+		if got := strings.Join(offered, " "); got != want {
+			t.Errorf("%s: got %q, want %q", status, got, want)
 		}
 	}
 }

@@ -55,13 +55,9 @@ func bindReleasing(group view.Group, member view.Member, action serin.Action) (s
 		return spec, errors.New("it has nothing to release with the group")
 	}
 	atGate := func(m view.Member) bool { return group.Releasing(m) && m.Canary.Status.Gate != nil }
-	switch {
-	case action != serin.ActionPromote || status.Gate != nil:
-	case slices.ContainsFunc(group.Members, atGate):
+	if action == serin.ActionPromote && status.Gate == nil && slices.ContainsFunc(group.Members, atGate) {
 		// Whoever approves one member must not cut another's checks short.
 		return spec, errors.New("it is at no gate, while another member is")
-	case status.Hold != nil && status.Hold.Reason == flagger.HoldGroup:
-		return spec, errors.New(status.Hold.Message)
 	}
 	return Bind(member.Canary, action)
 }

@@ -33,7 +33,7 @@ func ordersFor(t *testing.T, action serin.Action, statuses ...string) string {
 }
 
 func releasing(more string) string {
-	return "{stable: {id: v1}, release: {number: 7, candidate: {id: v2}, step: 2}, group: {name: shop, revision: v2}, " + more + "}"
+	return "{stable: {id: v1}, release: {number: 7, candidate: {id: v2}, passing: true, " + stepRuns + "}, group: {name: shop, revision: v2}, " + more + "}"
 }
 
 // record is of a release from one revision to another, between two times of one day.
@@ -121,7 +121,7 @@ func TestPromoteIsNotOfferedAgainstAPolicy(t *testing.T) {
 	const required = "policy: {terms: [{name: production, required: {webhooks: [{name: audit, type: confirm-promotion}]}}]}"
 	for status, want := range map[string]string{
 		releasing("hold: {reason: WindowClosed}"):                                 "pause abort",
-		releasing("hold: {reason: WaitingForGroup}"):                              "promote promote-full pause abort",
+		releasing("hold: {reason: WaitingForGroup}"):                              "promote-full pause abort",
 		releasing(required):                                                       "promote pause abort",
 		releasing(required + ", gate: {kind: confirm-promotion}"):                 "pause abort",
 		"{pending: {id: v2}, clearance: {override: {name: a}}, " + required + "}": "promote-full abort",

@@ -8,6 +8,7 @@ import (
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	serin "serin.dev/serin/api/serin/v1alpha1"
 	"serin.dev/serin/internal/cli/view"
+	"serin.dev/serin/internal/release"
 )
 
 func bindOverride(spec *serin.CanaryCommandSpec, status *flagger.CanaryStatus) error {
@@ -26,7 +27,7 @@ func bindOverride(spec *serin.CanaryCommandSpec, status *flagger.CanaryStatus) e
 // policyObstacle says what a CanaryPolicy has against a promote, or is nil.
 func policyObstacle(action serin.Action, status *flagger.CanaryStatus) error {
 	var why string
-	switch {
+	switch r := view.UnderWay(status); {
 	case view.OpenOverride(status) != nil:
 	case view.HeldByPolicy(status) && status.Hold.Until != nil:
 		why = fmt.Sprintf("it is held until %s, as %s", status.Hold.Until.UTC().Format(time.RFC3339), status.Hold.Message)
@@ -36,6 +37,8 @@ func policyObstacle(action serin.Action, status *flagger.CanaryStatus) error {
 		why = fmt.Sprintf("that would skip checks that CanaryPolicy %s requires", status.Policy.Requiring())
 	case view.RequiringGate(status) != "":
 		why = fmt.Sprintf("that would skip a gate that CanaryPolicy %s requires", view.RequiringGate(status))
+	case status.Gate == nil && r != nil && release.StepRuns(r) && !r.Passing && status.Policy.Requiring() != "":
+		why = fmt.Sprintf("that would skip checks, yet to pass, that CanaryPolicy %s requires", status.Policy.Requiring())
 	}
 	if why == "" {
 		return nil

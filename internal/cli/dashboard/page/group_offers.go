@@ -32,7 +32,7 @@ func groupOffers(roster Roster) []Offer {
 		whole := Offer{Effect: kind.effect}
 		var subjects []string
 		for _, order := range orders {
-			if order.Skipped != nil || !canWork(&order.Canary.Status, order.Spec) {
+			if order.Skipped != nil {
 				continue
 			}
 			part := offerOf(order.Canary, order.Spec)

@@ -9,7 +9,6 @@ import (
 	serin "serin.dev/serin/api/serin/v1alpha1"
 	"serin.dev/serin/internal/cli/steer"
 	"serin.dev/serin/internal/cli/view"
-	"serin.dev/serin/internal/release"
 )
 
 // Offer is a button, with the orders that it gives: one for each Canary.
@@ -49,26 +48,9 @@ func (g *Group) WithdrawOffers() { g.Offers, g.About = nil, g.About+onlyLooking 
 func offers(canary *flagger.Canary) []Offer {
 	var all []Offer
 	for _, spec := range steer.Offered(canary) {
-		if canWork(&canary.Status, spec) {
-			all = append(all, offerOf(canary, spec))
-		}
+		all = append(all, offerOf(canary, spec))
 	}
 	return all
-}
-
-// canWork rules out a promote that the controller would refuse, or that would change nothing.
-func canWork(status *flagger.CanaryStatus, spec serin.CanaryCommandSpec) bool {
-	switch r := view.UnderWay(status); {
-	case spec.Action == serin.ActionPromoteFull && r != nil:
-		return !r.Waived
-	case spec.Action == serin.ActionPromoteFull:
-		return status.Clearance == nil || !status.Clearance.Waived
-	case spec.Action != serin.ActionPromote || status.Gate != nil || r == nil:
-		return true
-	default:
-		skipsRequiredChecks := !r.Passing && r.Override == nil && status.Policy.Requiring() != ""
-		return r.Step > 0 && release.StepRuns(r) && !r.Waived && status.Hold == nil && !skipsRequiredChecks
-	}
 }
 
 func undoTo(canary *flagger.Canary, revision string) *Offer {

@@ -160,35 +160,6 @@ func TestTheHistoryOffersAnUndoOnlyToWhatWasStable(t *testing.T) {
 	}
 }
 
-func TestPromoteIsOfferedOnlyWhereItCanWork(t *testing.T) {
-	const (
-		runs     = `step: 1, endsAt: "2026-03-02T13:00:00.000000Z", dueAt: "2026-03-02T12:01:00.000000Z"`
-		required = ", policy: {terms: [{name: production, required: {metrics: [{name: rate}]}}]}"
-	)
-	for status, want := range map[string]string{
-		"release: {step: 0}":                                       "promote-full",
-		"release: {step: 1}":                                       "promote-full",
-		"release: {" + runs + "}":                                  "promote promote-full",
-		"release: {" + runs + ", waived: true}":                    "",
-		"release: {" + runs + "}, hold: {reason: Frozen}":          "",
-		"release: {" + runs + "}, hold: {reason: WaitingForGroup}": "promote-full",
-		"release: {" + runs + "}" + required:                       "",
-		"release: {" + runs + ", passing: true}" + required:        "promote",
-		"release: {" + runs + ", override: {}}" + required:         "promote promote-full",
-		"pending: {id: b}, gate: {kind: confirm-rollout}":          "promote promote-full",
-	} {
-		var offered []string
-		for _, offer := range pageOf(t, "", status).Offers {
-			if strings.HasPrefix(offer.ID, "promote") {
-				offered = append(offered, offer.ID)
-			}
-		}
-		if got := strings.Join(offered, " "); got != want {
-			t.Errorf("%s: got %q, want %q", status, got, want)
-		}
-	}
-}
-
 func TestOnlyAnUndoThatAPersonAskedForAndGotLooksLikeSuccess(t *testing.T) {
 	for history, want := range map[string]string{
 		"{outcome: Restored, reason: Undone}":                                           "Restored good resting",
