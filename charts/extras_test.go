@@ -78,6 +78,8 @@ func keepsSecrets(c cluster) {
 	}
 }
 
+const withDashboard = "dashboard.enabled=true,dashboard.url=https://serin.test,dashboard.oidc.issuer=https://login.test,dashboard.oidc.clientID=serin"
+
 func rolesForPeople(c cluster) {
 	may := func(user, verb, group, resource string) bool {
 		review, err := c.lab.Client.AuthorizationV1().SubjectAccessReviews().Create(c.t.Context(), &authorizationv1.SubjectAccessReview{
@@ -93,6 +95,18 @@ func rolesForPeople(c cluster) {
 		c.await("the "+user+" to see Canaries", func() bool { return may(user, "watch", "flagger.app", "canaries") })
 		if may(user, "create", "serin.dev", "canarycommands") != steers || may(user, "patch", "flagger.app", "canaries") || may(user, "get", "", "secrets") {
 			c.t.Errorf("the %s has the wrong rights", user)
+		}
+	}
+
+	// A revision that waits for approval is read from its target, by the dashboard and for a person.
+	c.install("board", withDashboard)
+	const dashboard = "system:serviceaccount:" + home + ":board-serin-dashboard"
+	c.await("the dashboard to see Canaries", func() bool { return may(dashboard, "watch", "flagger.app", "canaries") })
+	for _, user := range []string{"viewer", "approver", dashboard} {
+		for _, target := range []string{"deployments.apps", "statefulsets.apps", "daemonsets.apps", "services", "services.serving.knative.dev"} {
+			if resource, group, _ := strings.Cut(target, "."); !may(user, "get", group, resource) {
+				c.t.Errorf("%s may not get %s", user, target)
+			}
 		}
 	}
 }

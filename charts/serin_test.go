@@ -50,7 +50,7 @@ func TestTheChart(t *testing.T) {
 			"configTracking.enabled=false", "drainDelay=0s", "minAnalysisInterval=1.5s", "logLevel=debug",
 			"threadiness=4", "kubeconfigQPS=20", "kubeconfigBurst=40", "leaderElection.replicaCount=2",
 			"ingressAnnotationsPrefix=edge.example.com", "ingressClass=inner", "allowedHosts={127.0.0.1,*.test}", "clusterName=east",
-			"slack.channel=deploys", "consul.turnTimeout=3m", "extraArgs={-zap-encoding=console}")
+			"slack.channel=deploys", "consul.turnTimeout=3m", "dashboard.url=https://serin.test", "extraArgs={-zap-encoding=console}")
 
 		args := c.podOf("team-serin").Containers[0].Args
 		for _, want := range []string{
@@ -58,7 +58,7 @@ func TestTheChart(t *testing.T) {
 			"-enable-config-tracking=false", "-drain-delay=0s", "-min-analysis-interval=1.5s", "-log-level=debug",
 			"-threadiness=4", "-kubeconfig-qps=20", "-kubeconfig-burst=40", "-ingress-annotations-prefix=edge.example.com", "-ingress-class=inner",
 			"-allowed-hosts=127.0.0.1,*.test", "-cluster-name=east", "-slack-channel=deploys", "-consul-turn-timeout=3m", "-zap-encoding=console",
-			"-memory-limit=512Mi",
+			"-memory-limit=512Mi", "-dashboard-url=https://serin.test",
 		} {
 			if !slices.Contains(args, want) {
 				t.Errorf("%s is not among %q", want, args)

@@ -67,6 +67,9 @@ rules:
 - apiGroups: [apps]
   resources: [deployments, statefulsets, daemonsets, controllerrevisions]
   verbs: [get]
+- apiGroups: ["", serving.knative.dev]
+  resources: [services]
+  verbs: [get]
 {{- if $dashboard.readConfigMaps }}
 - apiGroups: [""]
   resources: [configmaps]

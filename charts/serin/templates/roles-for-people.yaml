@@ -28,6 +28,9 @@ rules:
 - apiGroups: [apps]
   resources: [deployments, statefulsets, daemonsets, controllerrevisions]
   verbs: [get]
+- apiGroups: ["", serving.knative.dev]
+  resources: [services]
+  verbs: [get]
 {{- end }}
 ---
 # The right to break a freeze joins none of the cluster's own roles.
