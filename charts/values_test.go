@@ -99,3 +99,11 @@ func refusesValues(c cluster) {
 	// An image of one's own may have any tag, and may lie where Flagger's did.
 	c.expect(c.render("./serin", "--set", "image.repository=mirror.test/flagger/serin,image.tag=1.2.3"), "Deployment/serin", "mirror.test/flagger/serin:1.2.3")
 }
+
+func pinsImages(c cluster) {
+	const pinned = withDashboard + ",image.repository=mirror.test/serin,image.tag=0.2.0@sha256:aaa"
+	objects := c.render("./serin", "--set", pinned)
+	c.expect(objects, "Deployment/serin", `"mirror.test/serin:0.2.0@sha256:aaa"`)
+	c.expect(objects, "Deployment/serin-dashboard", `"mirror.test/serin-cli:0.2.0"`)
+	c.expect(c.render("./serin", "--set", pinned+",dashboard.image.tag=0.2.0@sha256:bbb"), "Deployment/serin-dashboard", `"mirror.test/serin-cli:0.2.0@sha256:bbb"`)
+}

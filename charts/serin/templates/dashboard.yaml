@@ -110,7 +110,9 @@ spec:
       containers:
       - name: dashboard
         {{- $repository := $dashboard.image.repository | default (print .Values.image.repository "-cli") }}
-        image: {{ printf "%s:%s" $repository ($dashboard.image.tag | default .Values.image.tag | default .Chart.AppVersion) | quote }}
+        {{- /* A digest after the controller's tag is not this image's. */}}
+        {{- $inheritedTag := .Values.image.tag | default .Chart.AppVersion | toString | splitList "@" | first }}
+        image: {{ printf "%s:%s" $repository ($dashboard.image.tag | default $inheritedTag) | quote }}
         imagePullPolicy: {{ .Values.image.pullPolicy }}
         args: {{- toYaml $args | nindent 8 }}
         {{- with $dashboard.env }}
