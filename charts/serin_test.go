@@ -123,6 +123,7 @@ func TestTheChart(t *testing.T) {
 	t.Run("lets the controller into Linkerd's Prometheus", func(t *testing.T) { entersLinkerdViz(cluster{t, l}) })
 	t.Run("spreads the controller's replicas", func(t *testing.T) { spreadsReplicas(cluster{t, l}) })
 	t.Run("pins each image by a digest of its own", func(t *testing.T) { pinsImages(cluster{t, l}) })
+	t.Run("takes no name that another namespace's release would want", func(t *testing.T) { sharesTheCluster(cluster{t, l}) })
 	t.Run("refuses values that cannot work, with a way out", func(t *testing.T) { refusesValues(cluster{t, l}) })
 }
 

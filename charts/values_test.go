@@ -107,3 +107,12 @@ func pinsImages(c cluster) {
 	c.expect(objects, "Deployment/serin-dashboard", `"mirror.test/serin-cli:0.2.0"`)
 	c.expect(c.render("./serin", "--set", pinned+",dashboard.image.tag=0.2.0@sha256:bbb"), "Deployment/serin-dashboard", `"mirror.test/serin-cli:0.2.0@sha256:bbb"`)
 }
+
+// Two teams may each install a release of the same name, for a namespace of their own.
+func sharesTheCluster(c cluster) {
+	for name, object := range c.render("./serin", "--set", withDashboard+",namespace=shop,prometheus.install=true,loadtester.enabled=true") {
+		if object.GetNamespace() == "" && !strings.HasSuffix(name, "."+home) {
+			c.t.Errorf("%s has no namespace, and none in its name", name)
+		}
+	}
+}

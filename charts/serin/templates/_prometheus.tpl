@@ -63,18 +63,19 @@ apiVersion: v1
 kind: ServiceAccount
 metadata: {{- toYaml $metadata | nindent 2 }}
 {{- if .rbac }}
+{{- $clusterMetadata := dict "name" (printf "%s.%s" .name .release.Namespace) "labels" $selector }}
 ---
 # Ingress controllers count an app's requests from namespaces of their own.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
-metadata: {{- omit $metadata "namespace" | toYaml | nindent 2 }}
+metadata: {{- toYaml $clusterMetadata | nindent 2 }}
 rules:
 - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
-metadata: {{- omit $metadata "namespace" | toYaml | nindent 2 }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ .name | quote }} }
+metadata: {{- toYaml $clusterMetadata | nindent 2 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $clusterMetadata.name | quote }} }
 subjects:
 - {kind: ServiceAccount, name: {{ .name | quote }}, namespace: {{ .release.Namespace | quote }} }
 {{- end }}
