@@ -2,6 +2,7 @@ package login_test
 
 import (
 	"crypto/rand"
+	"crypto/rsa"
 	"fmt"
 	"io"
 	"log/slog"
@@ -150,6 +151,14 @@ func TestALoginEndsInTheBrowserThatBeganItAndOnTheDashboard(t *testing.T) {
 func TestASessionHoldsOnlyAsItWasSealedAndUntilItsEnd(t *testing.T) {
 	s := newSite(t, map[string]logintest.Claims{"ann": {}})
 	ann := s.browser()
+	ann.client.CheckRedirect = func(next *http.Request, _ []*http.Request) error {
+		for _, cookie := range next.Response.Cookies() {
+			if !cookie.HttpOnly || !cookie.Secure || cookie.SameSite != http.SameSiteLaxMode {
+				t.Errorf("a script or another site can use the cookie %s", cookie)
+			}
+		}
+		return nil
+	}
 	_, home := ann.open(ann.begin("ann", ""))
 	session := *ann.client.Jar.Cookies(home)[0]
 	if session.Name != "__Host-serin-session" {
@@ -174,6 +183,24 @@ func TestASessionHoldsOnlyAsItWasSealedAndUntilItsEnd(t *testing.T) {
 	kept := bearing(ann.client.Jar.Cookies(home)[0].Value)
 	kept.sees(s.URL+"/stream", "Hello")
 	kept.sees(s.URL, "not logged in")
+}
+
+func TestATokenThatTheProvidersKeyDidNotSignLogsNobodyIn(t *testing.T) {
+	s := newSite(t, map[string]logintest.Claims{"ann": {}})
+	var err error
+	s.provider.Key, err = rsa.GenerateKey(rand.Reader, 2048)
+	s.must(err)
+	ann := s.browser()
+	ann.sees(ann.begin("ann", ""), "failed to verify signature")
+	ann.sees(s.URL, "You are not logged in.")
+}
+
+func TestAPublicClientNeedsNoSecret(t *testing.T) {
+	s := newSite(t, map[string]logintest.Claims{"ann": {}})
+	s.provider.Public, s.options.ClientSecret = true, ""
+	s.restart()
+	ann := s.browser()
+	ann.sees(ann.begin("ann", ""), "Hello ann@example.com")
 }
 
 func TestAWrongSecretIsNamedButNotRepeated(t *testing.T) {

@@ -35,9 +35,13 @@ type Claims map[string]any
 // Provider listens on loopback, with TLS. Its page has a button for each person, with the person's name as its ID.
 type Provider struct {
 	*httptest.Server
+	// Public makes the client one that has no secret.
+	Public bool
+	// Key signs ID tokens. Only the one that it starts with is published.
+	Key *rsa.PrivateKey
+
 	redirect string
 	people   map[string]Claims
-	key      *rsa.PrivateKey
 	// grants has the request that each unused code answers.
 	grants sync.Map
 }
@@ -49,7 +53,7 @@ func Start(t testing.TB, origin string, people map[string]Claims) *Provider {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := &Provider{redirect: origin + "/auth/callback", people: people, key: key}
+	p := &Provider{redirect: origin + "/auth/callback", people: people, Key: key}
 	discovery := &oidctest.Server{PublicKeys: []oidctest.PublicKey{{PublicKey: key.Public(), KeyID: "only", Algorithm: oidc.RS256}}}
 	routes := http.NewServeMux()
 	routes.Handle("/", discovery)
@@ -98,12 +102,17 @@ func (p *Provider) issue(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(code)
 		_ = json.NewEncoder(w).Encode(body) // the client may have left
 	}
-	if id, secret, _ := r.BasicAuth(); id != ClientID || secret != ClientSecret {
+	granted, _ := p.grants.LoadAndDelete(r.PostFormValue("code")) // a code is good for one attempt
+	id, secret, inHeader := r.BasicAuth()
+	isClient := id == ClientID && secret == ClientSecret
+	if p.Public {
+		isClient = !inHeader && r.PostFormValue("client_id") == ClientID && !r.PostForm.Has("client_secret")
+	}
+	if !isClient {
 		// Some providers repeat what they were sent.
 		reply(http.StatusUnauthorized, map[string]string{"error": "invalid_client", "error_description": secret + r.PostFormValue("client_secret")})
 		return
 	}
-	granted, _ := p.grants.LoadAndDelete(r.PostFormValue("code"))
 	request, known := granted.(url.Values)
 	if !known || r.PostFormValue("grant_type") != "authorization_code" || r.PostFormValue("redirect_uri") != p.redirect ||
 		oauth2.S256ChallengeFromVerifier(r.PostFormValue("code_verifier")) != request.Get("code_challenge") {
@@ -119,6 +128,6 @@ func (p *Provider) issue(w http.ResponseWriter, r *http.Request) {
 	maps.Copy(claims, p.people[name])
 	payload, _ := json.Marshal(claims) // tests give plain values
 	reply(http.StatusOK, map[string]string{
-		"token_type": "Bearer", "access_token": rand.Text(), "id_token": oidctest.SignIDToken(p.key, "only", oidc.RS256, string(payload)),
+		"token_type": "Bearer", "access_token": rand.Text(), "id_token": oidctest.SignIDToken(p.Key, "only", oidc.RS256, string(payload)),
 	})
 }
