@@ -16,7 +16,7 @@ import (
 var (
 	seeCanaries = rights.Right{Group: flagger.GroupVersion.Group, Resource: "canaries", Verbs: []string{"list", "watch"}}
 	seeGroups   = rights.Right{Group: serin.GroupVersion.Group, Resource: "canarygroups", Verbs: []string{"list"}}
-	giveOrders  = rights.Right{Group: serin.GroupVersion.Group, Resource: "canarycommands", Verbs: []string{"create"}}
+	giveOrders  = rights.Right{Group: serin.GroupVersion.Group, Resource: "canarycommands", Verbs: []string{"create", "get"}}
 )
 
 // where returns those of some namespaces in which a request's viewer has a right. On the viewer's

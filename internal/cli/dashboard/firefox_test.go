@@ -22,7 +22,7 @@ func TestInFirefoxAPersonLogsInAndApprovesARelease(t *testing.T) {
 	s := newScene(t)
 	news := app{name: "news", tag: "1.0", errorRate: "0", pool: "1", password: "p",
 		analysis: "{interval: 1s, steps: [{weight: 10, approval: true}, {weight: 30, duration: 1h}]}"}
-	s.grant("approve", "User", "oidc:fay@example.com", approverRules)
+	s.bind("RoleBinding", "Role", "approver", "User", "oidc:fay@example.com")
 	s.deploy(news)
 	s.startController("-namespace=" + s.namespace)
 	url := s.install(map[string]logintest.Claims{"fay": {}}, "namespace="+s.namespace)

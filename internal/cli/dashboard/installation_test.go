@@ -2,6 +2,7 @@ package dashboard_test
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -16,6 +17,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -27,12 +29,13 @@ import (
 	"serin.dev/serin/lab"
 )
 
-// The rules of the chart's roles for people, as far as the dashboard goes by them.
-const (
-	viewerRules = `{apiGroups: [flagger.app], resources: [canaries], verbs: [list, watch]},
-		{apiGroups: [apps], resources: [deployments, controllerrevisions], verbs: [get]}`
-	approverRules = viewerRules + `, {apiGroups: [serin.dev], resources: [canarycommands], verbs: [create, get]}`
-)
+// bind gives a user or a group one of the chart's roles for people, which are ClusterRoles unless it serves one namespace.
+func (s *scene) bind(bindingKind, roleKind, role, subjectKind, subject string) {
+	s.Helper()
+	s.apply(fmt.Sprintf(`{apiVersion: rbac.authorization.k8s.io/v1, kind: %[1]s, metadata: {name: %[3]s},
+		roleRef: {apiGroup: rbac.authorization.k8s.io, kind: %[2]s, name: %[3]s}, subjects: [{kind: %[4]s, name: %[5]q}]}`,
+		bindingKind, roleKind, s.namespace+"-serin-"+role, subjectKind, subject))
+}
 
 // install runs two replicas of the chart's dashboard, with its arguments, Secrets and ServiceAccount,
 // and returns the URL of a gateway that takes them in turn. The lab's API server knows nothing of the provider.
@@ -72,14 +75,14 @@ func (s *scene) install(people map[string]logintest.Claims, values ...string) (u
 	return url
 }
 
-// applyChart stores the dashboard's objects, and returns its pod in place of running it.
+// applyChart stores the roles for people and the dashboard's objects, and returns its pod in place of running it.
 func (s *scene) applyChart(values []string) corev1.PodSpec {
 	s.Helper()
 	if cluster.Helm == "" {
 		lab.SkipForMissingProgram(s, "the lab has no helm")
 	}
 	helm := exec.CommandContext(s.Context(), cluster.Helm, "template", s.namespace, filepath.Join(cluster.Root, "charts", "serin"),
-		"-n", s.namespace, "--show-only", "templates/dashboard.yaml", "--set", strings.Join(values, ","))
+		"-n", s.namespace, "--show-only", "templates/roles-for-people.yaml", "--show-only", "templates/dashboard.yaml", "--set", strings.Join(values, ","))
 	helm.Env = []string{"HOME=" + s.TempDir()}
 	rendered, err := helm.CombinedOutput()
 	if err != nil {
@@ -116,4 +119,15 @@ func (s *scene) mount(pod corev1.PodSpec) []string {
 		container.Args[i] = strings.Replace(arg, "="+container.VolumeMounts[0].MountPath+"/", "="+dir+"/", 1)
 	}
 	return container.Args
+}
+
+// denyTheDashboardConfigMaps leaves its role as it is without dashboard.readConfigMaps.
+func (s *scene) denyTheDashboardConfigMaps() {
+	s.Helper()
+	roles := cluster.Client.RbacV1().ClusterRoles()
+	role, err := roles.Get(s.Context(), s.namespace+"-serin-dashboard", metav1.GetOptions{})
+	s.must(err)
+	role.Rules = slices.DeleteFunc(role.Rules, func(rule rbacv1.PolicyRule) bool { return slices.Contains(rule.Resources, "configmaps") })
+	_, err = roles.Update(s.Context(), role, metav1.UpdateOptions{})
+	s.must(err)
 }

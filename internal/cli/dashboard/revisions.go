@@ -3,6 +3,7 @@ package dashboard
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 
@@ -14,6 +15,7 @@ import (
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/internal/cli/dashboard/changes"
+	"serin.dev/serin/internal/cli/dashboard/rights"
 	"serin.dev/serin/internal/workload"
 )
 
@@ -37,12 +39,7 @@ func (d *Dashboard) showChanges(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	found := changes.Between(revisions[0], revisions[1], func(name string) (map[string]string, error) {
-		object, err := d.read(ctx, corev1.SchemeGroupVersion.WithKind(workload.ConfigMap), canary.Namespace, name)
-		if err != nil {
-			return nil, err
-		}
-		data, _, err := unstructured.NestedStringMap(object.Object, "data")
-		return data, err
+		return d.readConfigMap(ctx, canary.Namespace, name)
 	})
 	w.Header().Set("Content-Type", "application/json")
 	_ = json.NewEncoder(w).Encode(found) // the viewer may have left
@@ -79,6 +76,18 @@ func (d *Dashboard) revisionOnTarget(ctx context.Context, canary *flagger.Canary
 		}
 	}
 	return snapshot, nil
+}
+
+func (d *Dashboard) readConfigMap(ctx context.Context, namespace, name string) (map[string]string, error) {
+	object, err := d.read(ctx, corev1.SchemeGroupVersion.WithKind(workload.ConfigMap), namespace, name)
+	if d.options.Shared != nil && rights.DashboardDenied(err) {
+		return nil, errors.New("the dashboard itself may not read ConfigMaps; an administrator can allow that with the chart's value dashboard.readConfigMaps")
+	}
+	if err != nil {
+		return nil, err
+	}
+	data, _, err := unstructured.NestedStringMap(object.Object, "data")
+	return data, err
 }
 
 func (d *Dashboard) read(ctx context.Context, kind schema.GroupVersionKind, namespace, name string) (*unstructured.Unstructured, error) {

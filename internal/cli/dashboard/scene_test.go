@@ -66,7 +66,7 @@ func (s *scene) parse(manifest string) *unstructured.Unstructured {
 	s.Helper()
 	object := &unstructured.Unstructured{}
 	s.must(yaml.Unmarshal([]byte(manifest), object))
-	if kind := object.GetKind(); kind != "Namespace" && kind != "CanaryPolicy" {
+	if kind := object.GetKind(); kind != "Namespace" && kind != "CanaryPolicy" && kind != "ClusterRoleBinding" {
 		object.SetNamespace(s.namespace)
 	}
 	return object

@@ -38,23 +38,42 @@ func TestPeopleLogInAndSeeAndDoWhatTheirOwnRolesAllow(t *testing.T) {
 	shop := newScene(t)
 	bank := inNamespace(t, shop.namespace+"-bank")
 	bank.stage("vault", releasing(`group: {name: money, revision: bbb, joinedAt: "2026-01-01T00:00:00.000000Z"}`))
-	shop.grant("approve", "Group", "oidc:"+shop.namespace, approverRules)
-	bank.grant("look", "User", "oidc:bob@example.com", viewerRules)
+	bank.apply("{apiVersion: serin.dev/v1alpha1, kind: CanaryGroup, metadata: {name: money}, spec: {members: [{name: vault}, {name: ledger}]}}")
+	shop.bind("RoleBinding", "ClusterRole", "approver", "Group", "oidc:"+shop.namespace)
+	shop.bind("ClusterRoleBinding", "ClusterRole", "viewer", "User", "oidc:carl@example.com")
+	shop.grant("configs", "User", "oidc:carl@example.com", `{apiGroups: [""], resources: [configmaps], verbs: [get]}`)
+	bank.grant("look", "User", "oidc:bob@example.com", `{apiGroups: [flagger.app], resources: [canaries], verbs: [list, watch]},
+		{apiGroups: [serin.dev], resources: [canarycommands], verbs: [create]}`)
 	cart := app{name: "cart", tag: "1.0", errorRate: "0", pool: "1", password: "p", analysis: "{interval: 1s, steps: [{weight: 10, duration: 1h}]}"}
 	shop.deploy(cart)
 	shop.startController("-namespace=" + shop.namespace)
-	url := shop.install(map[string]logintest.Claims{"ann": {"groups": []string{shop.namespace}}, "bob": {}}, "dashboard.readConfigMaps=true")
+	url := shop.install(map[string]logintest.Claims{"ann": {"groups": []string{shop.namespace}}, "bob": {}, "carl": {}}, "dashboard.readConfigMaps=true")
 
-	// Ann follows an alert's link. She may steer in one namespace, and may read no ConfigMap there.
+	// Carl follows an alert's link. He may look everywhere, and may read the shop's ConfigMaps.
 	page := shop.open(url + "/icon.svg")
-	page.logInAs("ann", url+"/#/"+shop.namespace+"/cart")
-	page.sees("h1", "cart")
-	page.seesOnly(".row b", "cart")
+	page.logInAs("carl", url+"/#/"+bank.namespace+"/group/money")
+	page.seesOnly("#members h2", "vault | ledger")
+	evaluate[string](page, "location.hash = '#/%s/cart'", shop.namespace)
 	shop.awaitStatus(cart, "adopted", adopted)
 	cart.tag, cart.pool = "2.0", "2"
 	shop.deployAtOnce(cart)
 	page.sees("#canary-side", "10%", "1 ready")
+	page.sees("#changes ins", "cart:2.0", "size = 2")
+	page.seesOnly("[data-offer]", "")
+
+	// What may no longer be read leaves the open page.
+	shop.denyTheDashboardConfigMaps()
+	page.sees("#changes", "cart:2.0", "dashboard.readConfigMaps")
+
+	// Ann logs in in another window, and this one never shows her what was read for Carl.
+	// She may steer in one namespace, and may read no ConfigMap there.
+	page.watchFor(`document.getElementById('user').textContent.includes('ann') && document.body.textContent.includes('readConfigMaps')`)
+	shop.open(url+"/icon.svg").logInAs("ann", url+"/auth/login")
+	evaluate[bool](page, "document.dispatchEvent(new Event('visibilitychange'))")
+	page.sees("#user", "ann")
 	page.sees("#changes", "cart:2.0", `"oidc:ann@example.com" may not get configmaps`)
+	page.neverSawIt()
+	page.seesOnly(".row b", "cart")
 	page.click("[data-offer=abort]")
 	page.press("too slow" + kb.Enter)
 	page.sees("#history", "Aborted at step 1 by oidc:ann@example.com", "too slow")
@@ -64,12 +83,13 @@ func TestPeopleLogInAndSeeAndDoWhatTheirOwnRolesAllow(t *testing.T) {
 	evaluate[string](page, "location.hash = '#/%s/group/money'", bank.namespace)
 	page.sees("main", "There is no group")
 
-	// Bob may only look, and only at the bank, until he may not.
+	// Bob may only look, since he could not read an order's answer. He sees the bank's Canaries but not its groups, until he may not.
 	page.click("#logout")
 	page.sees("#alarm", "Your session has ended.")
 	page.holds("!document.querySelector('.row')")
 	page.logInAs("bob", evaluate[string](page, "document.getElementById('login').href"))
-	page.sees(".title", "money", "You may look, but not give orders here.")
+	page.sees(".title", "money", "The CanaryGroup itself cannot be read", "You may look, but not give orders here.")
+	page.seesOnly("#members h2", "vault")
 	page.seesOnly(".row b", "vault | money")
 	page.click("#members a")
 	page.sees("#canary-side", "25%")
@@ -126,8 +146,8 @@ func (c caller) expect(path, origin, body string, wantCode int, wantText string)
 func TestTheServerItselfHoldsEachPersonToTheirRightsAndTheirSession(t *testing.T) {
 	s := newScene(t)
 	s.stage("web", releasing(""))
-	s.grant("approve", "User", "oidc:cleo@example.com", approverRules)
-	s.grant("look", "User", "oidc:dan@example.com", viewerRules)
+	s.bind("RoleBinding", "Role", "approver", "User", "oidc:cleo@example.com")
+	s.bind("RoleBinding", "Role", "viewer", "User", "oidc:dan@example.com")
 	s.startController("-namespace=" + s.namespace)
 	url := s.install(map[string]logintest.Claims{"cleo": {}, "dan": {}, "eve": {"groups": "system:masters"}},
 		"namespace="+s.namespace, "dashboard.sessionLength=20s", "dashboard.oidc.groupsPrefix=")

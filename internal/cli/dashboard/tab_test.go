@@ -109,6 +109,20 @@ func (t *tab) holds(condition string) {
 	t.await(condition, func() (string, bool) { return t.text("main"), evaluate[bool](t, "Boolean(%s)", condition) })
 }
 
+// watchFor notes whether a condition holds after any change of the page, however briefly.
+func (t *tab) watchFor(condition string) {
+	t.Helper()
+	evaluate[string](t, `new MutationObserver(() => { if (%s) window.sighted ||= document.body.innerText })
+		.observe(document.body, {subtree: true, childList: true, characterData: true}); window.sighted = ''`, condition)
+}
+
+func (t *tab) neverSawIt() {
+	t.Helper()
+	if sighted := evaluate[string](t, "window.sighted"); sighted != "" {
+		t.Errorf("for a moment, the page showed:\n%s", sighted)
+	}
+}
+
 // aimAt gives the middle of a selector's element, or nothing. It notes whether the next click hits, and swallows a miss.
 const aimAt = `(selector => {
 	const element = document.querySelector(selector)

@@ -8,6 +8,7 @@ import (
 	"net/http"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apiserver/pkg/endpoints/request"
@@ -17,6 +18,14 @@ import (
 
 // paths is the API server's own reading of a request.
 var paths = request.RequestInfoFactory{APIPrefixes: sets.NewString("api", "apis"), GrouplessAPIPrefixes: sets.NewString("api")}
+
+// personDenied marks the guard's own refusals.
+const personDenied metav1.CauseType = "PersonDenied"
+
+// DashboardDenied reports whether the person had the right to a request of Checker.API, and the dashboard's account did not.
+func DashboardDenied(err error) bool {
+	return apierrors.IsForbidden(err) && !apierrors.HasStatusCause(err, personDenied)
+}
 
 // guard reviews each request on its way out, so that no code can forget to ask.
 type guard struct {
@@ -41,6 +50,7 @@ func (g guard) RoundTrip(r *http.Request) (*http.Response, error) {
 	body, err := json.Marshal(metav1.Status{
 		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"},
 		Status:   metav1.StatusFailure, Code: http.StatusForbidden, Reason: metav1.StatusReasonForbidden,
+		Details: &metav1.StatusDetails{Causes: []metav1.StatusCause{{Type: personDenied}}},
 		Message: fmt.Sprintf("%q may not %s %s in the namespace %s", person.Name, info.Verb, info.Resource, info.Namespace),
 	})
 	return &http.Response{

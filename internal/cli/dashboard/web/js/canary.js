@@ -32,7 +32,7 @@ export function canaryPage(canary, pair, live, redraw) {
     split && timeline && html('div', { class: 'pair', 'data-key': 'now' }, splitCard(split), timelineCard(timeline)),
     datacenters && datacentersCard(datacenters),
     checks && checksCard(checks),
-    split && html('div', { class: 'pair', 'data-key': 'past' }, pair && changesCard(`${namespace}/${name}`, pair, redraw), historyCard(history, pair, live)),
+    split && html('div', { class: 'pair', 'data-key': 'past' }, pair && changesCard(`${namespace}/${name}`, pair, live, redraw), historyCard(history, pair, live)),
     policies && policiesCard(policies),
   ];
 }

@@ -6,22 +6,29 @@ import { card } from './parts.js';
 import { explain, fetchChanges } from './server.js';
 
 const retryMilliseconds = 5000;
+/** An answer is asked for again after this long, as the right to it may have been taken away. */
+const keptMilliseconds = 10000;
 
-/** @type {{key: string, changes?: Change[], failure?: string, retryAt?: number}} The latest pair that was asked for. */
+/** @type {{key: string, changes?: Change[], failure?: string, due?: boolean}} The latest pair that was asked for. */
 let latest = { key: '' };
+
+export function forgetChanges() {
+  latest = { key: '' };
+}
 
 /**
  * @param {string} canary
  * @param {Pair} pair
- * @param {() => void} arrived Is called when there is more to show.
+ * @param {boolean} live
+ * @param {() => void} redraw
  */
-export function changesCard(canary, pair, arrived) {
+export function changesCard(canary, pair, live, redraw) {
   const key = [canary, pair.from, pair.to].join(' ');
   if (latest.key !== key) {
     latest = { key };
-    load(canary, pair, arrived);
-  } else if (latest.retryAt && latest.retryAt <= Date.now()) {
-    load(canary, pair, arrived);
+    load(canary, pair, redraw);
+  } else if (latest.due && live) {
+    load(canary, pair, redraw);
   }
 
   const { changes, failure } = latest;
@@ -33,18 +40,23 @@ export function changesCard(canary, pair, arrived) {
 /**
  * @param {string} canary
  * @param {Pair} pair
- * @param {() => void} arrived
+ * @param {() => void} redraw
  */
-async function load(canary, pair, arrived) {
+async function load(canary, pair, redraw) {
   const asked = latest;
-  asked.retryAt = undefined;
+  asked.due = false;
   try {
     asked.changes = await fetchChanges(canary, pair);
+    asked.failure = undefined;
   } catch (error) {
+    asked.changes = undefined;
     asked.failure = explain(error);
-    asked.retryAt = Date.now() + retryMilliseconds;
   }
-  arrived();
+  redraw();
+  setTimeout(() => {
+    asked.due = true;
+    redraw();
+  }, asked.changes ? keptMilliseconds : retryMilliseconds);
 }
 
 /** @param {Change} change */

@@ -16,6 +16,8 @@ import { rememberWanted, takeToken } from './token.js';
 let opened = '';
 /** The server's note of which rows the page has. */
 let cursor = '';
+/** Whom the server last answered, on a shared dashboard. */
+let user = '';
 let following = new AbortController();
 
 offerThemes();
@@ -67,16 +69,25 @@ function askToLogIn(address) {
   cursor = '';
   updateList([], true);
   updateGroups([]);
+  changeUser('');
+  showLoggedOut(address);
+}
+
+/**
+ * Drops what was read for the last person. Another can log in in any window of this browser.
+ * @param {string} next Is empty for nobody.
+ */
+function changeUser(next) {
+  user = next;
   showNothing('');
   closeDialog();
-  showUser('');
-  showLoggedOut(address);
+  showUser(user);
 }
 
 /** @param {Update} update */
 function receive(update) {
   cursor = update.cursor;
-  showUser(update.user ?? '');
+  if (update.user && update.user !== user) changeUser(update.user);
   showConnection(update);
   setLive(!update.lost);
   if (!update.loaded) return;

@@ -3,6 +3,7 @@
 /** @import { Child } from './dom.js' */
 /** @import { Canary, Group, Pair } from './types.js' */
 import { canaryPage } from './canary.js';
+import { forgetChanges } from './changes.js';
 import { allowOrders, confirmOrder } from './confirm.js';
 import { byId, html, patch } from './dom.js';
 import { groupPage } from './group.js';
@@ -53,6 +54,7 @@ export function showGroup(next) {
 /** @param {string} why There is nothing to show. */
 export function showNothing(why) {
   canary = group = chosen = undefined;
+  forgetChanges();
   fill('', [html('p', { class: 'faint' }, why)]);
 }
 
