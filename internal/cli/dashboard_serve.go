@@ -72,7 +72,7 @@ func (s *session) serveSharedDashboard(ctx context.Context, f sharedDashboardFla
 	}
 	f.login.CA, f.login.Log = []byte(ca), slog.New(slog.NewJSONHandler(s.stderr, nil))
 
-	shared := &dashboard.Shared{Address: f.listen}
+	shared := &dashboard.Shared{Address: f.listen, Log: f.login.Log}
 	var err error
 	if shared.Login, err = login.New(ctx, f.login); err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"net"
 	"net/http"
 	"sync"
@@ -48,6 +49,8 @@ type Shared struct {
 	Address string
 	Login   *login.Login
 	Rights  *rights.Checker
+	// Log gets a line for each order.
+	Log *slog.Logger
 }
 
 // Dashboard is listening, and answers once it is told to Serve.

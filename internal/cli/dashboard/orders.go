@@ -87,7 +87,9 @@ func (d *Dashboard) give(ctx context.Context, canary *flagger.Canary, order page
 	// The browser has no say in the name. Without a login it stays empty, and the API server is asked for it.
 	person, _ := login.PersonOf(ctx)
 	order.By = person.Name
-	switch command, err := steer.Give(ctx, d.viewersAPI(), canary, order.CanaryCommandSpec, answerTimeout); {
+	command, err := steer.Give(ctx, d.viewersAPI(), canary, order.CanaryCommandSpec, answerTimeout)
+	d.logOrder(order, command, err)
+	switch {
 	case err != nil:
 		return answer{statusOf(err), err.Error()}
 	case command.Status.Phase != serin.CommandObeyed:
@@ -95,6 +97,24 @@ func (d *Dashboard) give(ctx context.Context, canary *flagger.Canary, order page
 	default:
 		return answer{http.StatusOK, view.Escape(command.Status.Message)}
 	}
+}
+
+// logOrder keeps the proof of who gave an order. The API server's audit log has only the dashboard's account.
+func (d *Dashboard) logOrder(order page.Order, command *serin.CanaryCommand, err error) {
+	if d.options.Shared == nil {
+		return
+	}
+	var name, result, message string
+	switch unanswered, stands := errors.AsType[*steer.UnansweredError](err); {
+	case stands:
+		name, result, message = unanswered.Name, "Unanswered", unanswered.Cause.Error()
+	case err != nil:
+		result, message = "Failed", err.Error()
+	default:
+		name, result, message = command.Name, string(command.Status.Phase), command.Status.Message
+	}
+	d.options.Shared.Log.Info("Order", "user", order.By, "canary", order.Namespace+"/"+order.Canary, "action", order.Action,
+		"command", name, "result", result, "message", message)
 }
 
 // unlessFollowed turns a refusal into a success if the Canary has done the same for another member's order.

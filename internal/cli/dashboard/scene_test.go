@@ -28,6 +28,26 @@ const waitTimeout = 90 * time.Second
 type scene struct {
 	*testing.T
 	namespace string
+	// logged is the standard error of the story's dashboards.
+	logged transcript
+}
+
+// transcript can be read while it is written.
+type transcript struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (t *transcript) Write(data []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.text.Write(data)
+}
+
+func (t *transcript) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.text.String()
 }
 
 func newScene(t *testing.T) *scene {
@@ -121,16 +141,15 @@ func (s *scene) serve(flags ...string) (address string, stop func()) {
 	s.Helper()
 	ctx, cancel := context.WithCancel(s.Context())
 	printed, stdout := io.Pipe()
-	var stderr strings.Builder
 	exit := make(chan int, 1)
 	go func() {
-		exit <- cli.Main(ctx, append([]string{"serin", "dashboard", "--kubeconfig", cluster.Kubeconfig}, flags...), stdout, &stderr)
+		exit <- cli.Main(ctx, append([]string{"serin", "dashboard", "--kubeconfig", cluster.Kubeconfig}, flags...), stdout, &s.logged)
 		_ = stdout.Close()
 	}()
 	stop = sync.OnceFunc(func() {
 		cancel()
 		if code := <-exit; code != 0 {
-			s.Errorf("serin dashboard exited with %d: %s", code, &stderr)
+			s.Errorf("serin dashboard exited with %d: %s", code, &s.logged)
 		}
 	})
 	s.Cleanup(stop)

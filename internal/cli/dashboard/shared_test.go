@@ -173,7 +173,13 @@ func TestTheServerItselfHoldsEachPersonToTheirRightsAndTheirSession(t *testing.T
 	list.SetGroupVersionKind(serin.GroupVersion.WithKind("CanaryCommandList"))
 	s.must(admin.List(t.Context(), list, client.InNamespace(s.namespace)))
 	if stored := fmt.Sprint(list.Items); len(list.Items) != 1 || !strings.Contains(stored, "by:oidc:cleo@example.com") {
-		t.Errorf("the stored orders are %s", stored)
+		t.Fatalf("the stored orders are %s", stored)
+	}
+	const logged = `"user":"oidc:%s@example.com","canary":"%s/web","action":"retry","command":%q,"result":%q`
+	for _, want := range []string{fmt.Sprintf(logged, "dan", s.namespace, "", "Failed"), fmt.Sprintf(logged, "cleo", s.namespace, list.Items[0].GetName(), "Refused")} {
+		if !strings.Contains(s.logged.String(), want) {
+			t.Errorf("the log lacks %s:\n%s", want, &s.logged)
+		}
 	}
 
 	// A claim cannot make anyone an administrator. The stream ends by itself, with the session.
