@@ -1,13 +1,17 @@
 package dashboard_test
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -152,6 +156,48 @@ func TestAStalledTunnelIsNoticedThoughItClosesNothing(t *testing.T) {
 	flow()
 	page.seesOnly("#link", "Live")
 	page.sees("#confirm-send:enabled", "Abort")
+}
+
+func TestAProxyThatEndsEachStreamIsNoOutage(t *testing.T) {
+	s := newScene(t)
+	s.stage("web", resting)
+	address, _ := s.serve("-n", s.namespace)
+	root, token, _ := strings.Cut(address, "#")
+	dashboard, err := url.Parse(root)
+	s.must(err)
+	var streams atomic.Int32
+	proxy := httputil.NewSingleHostReverseProxy(dashboard)
+	proxy.ModifyResponse = func(response *http.Response) error {
+		if response.Request.URL.Path == "/api/updates" {
+			streams.Add(1)
+			response.Body = &twoLines{ReadCloser: response.Body}
+		}
+		return nil
+	}
+	gateway := httptest.NewServer(proxy)
+	t.Cleanup(gateway.Close)
+
+	page := s.open(gateway.URL + "/#" + token)
+	page.seesOnly("#link", "Live")
+	page.watchFor("document.getElementById('link').textContent !== 'Live'")
+	before := streams.Load()
+	s.await("the page to connect twice more", func() (string, bool) { return "", streams.Load() >= before+2 })
+	page.neverSawIt()
+}
+
+// twoLines ends a stream after that many.
+type twoLines struct {
+	io.ReadCloser
+	passed int
+}
+
+func (l *twoLines) Read(data []byte) (int, error) {
+	if l.passed >= 2 {
+		return 0, io.EOF
+	}
+	n, err := l.ReadCloser.Read(data)
+	l.passed += bytes.Count(data[:n], []byte("\n"))
+	return n, err
 }
 
 // valved passes nothing on while its valve is locked.

@@ -48,6 +48,7 @@ export async function follow(query, signal, receive, interrupted) {
   while (!signal.aborted) {
     let cause;
     let timer = 0;
+    let received = 0;
     const silence = new AbortController();
     const heard = () => {
       clearTimeout(timer);
@@ -57,6 +58,7 @@ export async function follow(query, signal, receive, interrupted) {
       heard();
       const response = await request(`updates?${new URLSearchParams(query())}`, { signal: AbortSignal.any([signal, silence.signal]) });
       for await (const line of lines(response, heard)) {
+        received++;
         if (line && !signal.aborted) receive(JSON.parse(line));
       }
     } catch (error) {
@@ -64,6 +66,8 @@ export async function follow(query, signal, receive, interrupted) {
     }
     clearTimeout(timer);
     if (signal.aborted) return;
+    // A proxy ends a healthy stream at its route's timeout. It is an outage only if the next one fails too.
+    if (received > 1 && !silence.signal.aborted) continue;
     interrupted(cause);
     await new Promise((resume) => setTimeout(resume, retryMilliseconds));
   }
