@@ -65,11 +65,14 @@ func (s *scene) install(people map[string]logintest.Claims, values ...string) (u
 	s.await("the dashboard's role to hold", func() (string, bool) {
 		return "", cli.Main(s.Context(), []string{"serin", "list", "--kubeconfig", kubeconfig}, io.Discard, io.Discard) == 0
 	})
+	apiServer, err := cluster.FreeAddress()
+	s.must(err)
+	s.relay(apiServer.String(), cluster.Config.Host, &s.apiValve)
 	args := s.mount(pod)
 	for i := range replicas {
 		replicas[i], err = cluster.FreeAddress()
 		s.must(err)
-		s.serve(slices.Concat(args[1:], []string{"--kubeconfig", kubeconfig, "--listen", replicas[i].String()})...)
+		s.serve(slices.Concat(args[1:], []string{"--kubeconfig", kubeconfig, "--server", "https://" + apiServer.String(), "--listen", replicas[i].String()})...)
 	}
 	gateway.StartTLS()
 	return url

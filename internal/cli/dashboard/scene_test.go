@@ -30,6 +30,8 @@ type scene struct {
 	namespace string
 	// logged is the standard error of the story's dashboards.
 	logged transcript
+	// apiValve holds back the API server's answers to an installed dashboard.
+	apiValve sync.Mutex
 }
 
 // transcript can be read while it is written.

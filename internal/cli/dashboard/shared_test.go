@@ -1,12 +1,14 @@
 package dashboard_test
 
 import (
+	"bufio"
 	"crypto/tls"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/cookiejar"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -143,13 +145,33 @@ func (c caller) expect(path, origin, body string, wantCode int, wantText string)
 	}
 }
 
+// listen opens the stream of updates, until the story ends.
+func (c caller) listen() *bufio.Scanner {
+	c.Helper()
+	request, err := http.NewRequestWithContext(c.Context(), http.MethodGet, c.url+"/api/updates", nil)
+	c.must(err)
+	response, err := c.client.Do(request) //nolint:bodyclose // the cleanup does
+	c.must(err)
+	c.Cleanup(func() { _ = response.Body.Close() })
+	return bufio.NewScanner(response.Body)
+}
+
+func (c caller) hears(stream *bufio.Scanner, want string) {
+	c.Helper()
+	for !strings.Contains(stream.Text(), want) {
+		if !stream.Scan() {
+			c.Fatalf("the stream ended without %s: %v", want, stream.Err())
+		}
+	}
+}
+
 func TestTheServerItselfHoldsEachPersonToTheirRightsAndTheirSession(t *testing.T) {
 	s := newScene(t)
 	s.stage("web", releasing(""))
 	s.bind("RoleBinding", "Role", "approver", "User", "oidc:cleo@example.com")
 	s.bind("RoleBinding", "Role", "viewer", "User", "oidc:dan@example.com")
 	s.startController("-namespace=" + s.namespace)
-	url := s.install(map[string]logintest.Claims{"cleo": {}, "dan": {}, "eve": {"groups": "system:masters"}},
+	url := s.install(map[string]logintest.Claims{"cleo": {}, "dan": {}, "gus": {}, "eve": {"groups": "system:masters"}},
 		"namespace="+s.namespace, "dashboard.sessionLength=20s", "dashboard.oidc.groupsPrefix=")
 	web := s.reference("web")
 	s.must(admin.Get(t.Context(), client.ObjectKeyFromObject(web), web))
@@ -181,6 +203,19 @@ func TestTheServerItselfHoldsEachPersonToTheirRightsAndTheirSession(t *testing.T
 			t.Errorf("the log lacks %s:\n%s", want, &s.logged)
 		}
 	}
+
+	// While the API server is slow to tell Gus's rights, his stream lives on and says why it has nothing.
+	gus := s.callerOf(url, "gus")
+	s.apiValve.Lock()
+	flow := sync.OnceFunc(s.apiValve.Unlock)
+	defer flow()
+	stream := gus.listen()
+	if !stream.Scan() || stream.Text() != "" {
+		t.Errorf("the stream begins with %q, and not with a sign of life", stream.Text())
+	}
+	gus.hears(stream, "the API server is slow to answer")
+	flow()
+	gus.hears(stream, `"loaded":true`)
 
 	// A claim cannot make anyone an administrator. The stream ends by itself, with the session.
 	eve := s.callerOf(url, "eve")

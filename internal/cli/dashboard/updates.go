@@ -1,9 +1,7 @@
 package dashboard
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"net/http"
 	"reflect"
 	"slices"
@@ -65,21 +63,10 @@ func (d *Dashboard) streamUpdates(w http.ResponseWriter, r *http.Request) {
 	s.pods.Store(&view.Sides{})
 	go wait.UntilWithContext(r.Context(), s.countPods, countPodsEvery)
 
-	var last []byte
-	for connection := http.NewResponseController(w); ; {
+	for out := (&feed{w: w}); ; {
 		changed := d.catalog.nextChange()
-		line, err := json.Marshal(s.next(r.Context()))
-		if err != nil || r.Context().Err() != nil {
-			return
-		}
-		// An empty line tells the page that what it has is still current.
-		if bytes.Equal(line, last) {
-			line = nil
-		} else {
-			last = line
-		}
-		_ = connection.SetWriteDeadline(time.Now().Add(readTimeout)) // it fails only if the write will
-		if _, err := w.Write(append(line, '\n')); err != nil || connection.Flush() != nil {
+		u := s.next(r.Context(), out)
+		if r.Context().Err() != nil || out.send(u) != nil {
 			return
 		}
 		select {
@@ -93,7 +80,10 @@ func (d *Dashboard) streamUpdates(w http.ResponseWriter, r *http.Request) {
 }
 
 // next returns what the viewer lacks. While their rights cannot be told, it has nothing but the reason.
-func (s *stream) next(ctx context.Context) update {
+func (s *stream) next(ctx context.Context, out *feed) update {
+	stop := out.keepAlive(ctx, s.unchecked(ctx, "the API server is slow to answer"))
+	defer stop()
+
 	var u update
 	seen, err := s.where(ctx, seeCanaries, s.catalog.namespaces()...)
 	if err == nil {
@@ -101,16 +91,24 @@ func (s *stream) next(ctx context.Context) update {
 		err = s.addPages(ctx, &u, seen)
 	}
 	if err != nil {
-		u = update{Cursor: s.cursor, Lost: &outage{Since: s.checkedAt, Cause: "Your rights cannot be checked: " + err.Error()}}
-	} else {
-		s.cursor, s.checkedAt = u.Cursor, time.Now()
+		return s.unchecked(ctx, err.Error())
 	}
+	s.cursor, s.checkedAt = u.Cursor, time.Now()
 
 	if !u.Loaded || reflect.DeepEqual(u.Groups, s.groupRows) {
 		u.Groups = nil
 	} else {
 		s.groupRows = u.Groups
 	}
+	return s.addressed(ctx, u)
+}
+
+func (s *stream) unchecked(ctx context.Context, why string) update {
+	return s.addressed(ctx, update{Cursor: s.cursor, Lost: &outage{Since: s.checkedAt, Cause: "Your rights cannot be checked: " + why}})
+}
+
+// addressed adds whom an update is for, and which part of the cluster it covers.
+func (s *stream) addressed(ctx context.Context, u update) update {
 	person, _ := login.PersonOf(ctx)
 	u.Scope, u.User = s.scope(), view.Escape(person.Name)
 	return u
