@@ -77,7 +77,12 @@ func (c cluster) runPod(deployment string, flags ...string) string {
 	if user := fmt.Sprint(*container.SecurityContext.RunAsUser, ":", *container.SecurityContext.RunAsGroup); user != pulled.Config.User {
 		c.Errorf("the pod runs as %s, and the image's user is %s", user, pulled.Config.User)
 	}
-	command := c.command(pulled, slices.Concat(container.Args, flags, []string{"-bind-address=" + listen.Addr().String(), fmt.Sprint("-port=", listen.Port())})...)
+	onLoopback := []string{"-bind-address=" + listen.Addr().String(), fmt.Sprint("-port=", listen.Port())}
+	if container.Name == "dashboard" {
+		onLoopback = []string{"--listen=" + listen.String()}
+		c.mountSecrets(filepath.Join(pulled.root, container.VolumeMounts[0].MountPath), pod.Volumes[0].Projected)
+	}
+	command := c.command(pulled, slices.Concat(container.Args, flags, onLoopback)...)
 	command.Env = slices.Concat(command.Env, c.mountAccount(pulled.root, pod.ServiceAccountName), c.variables(container))
 	var log strings.Builder
 	command.Stdout, command.Stderr = &log, &log
@@ -112,6 +117,17 @@ func (c cluster) mountAccount(root, account string) []string {
 	server, err := url.Parse(config.Host)
 	c.must(err)
 	return []string{"KUBERNETES_SERVICE_HOST=" + server.Hostname(), "KUBERNETES_SERVICE_PORT=" + server.Port(), "AWS_EC2_METADATA_DISABLED=true"}
+}
+
+func (c cluster) mountSecrets(folder string, volume *corev1.ProjectedVolumeSource) {
+	c.Helper()
+	c.must(os.MkdirAll(folder, 0o755))
+	for _, source := range volume.Sources {
+		for _, item := range source.Secret.Items {
+			c.must(os.WriteFile(filepath.Join(folder, item.Path), []byte(c.secret(source.Secret.Name, item.Key)), 0o644))
+		}
+	}
+	c.in(folder).run("chmod -R a+rX .")
 }
 
 func (c cluster) variables(container corev1.Container) (variables []string) {

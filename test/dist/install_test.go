@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"serin.dev/serin/config"
+	"serin.dev/serin/internal/cli/dashboard/login/logintest"
 	"serin.dev/serin/lab"
 	"serin.dev/serin/lab/load"
 )
@@ -81,6 +82,17 @@ func TestAReleaseIsInstalledAndReleasesAnApp(t *testing.T) {
 			c.Errorf("the CLI's image prints %q: %v", output, err)
 		}
 		c.in(cli.root).run("grep -q 'BEGIN CERTIFICATE' etc/ssl/certs/ca-certificates.crt && test -s usr/share/zoneinfo/Europe/Berlin")
+	})
+
+	c.story("the chart's dashboard runs from the CLI's image", func(c cluster) {
+		provider := logintest.Start(c, "https://serin.test", nil)
+		c.with("CA="+string(provider.CA()), "ISSUER="+provider.URL).run(`kubectl create secret generic provider -n serin-system --from-literal=ca.crt="$CA"
+		  helm upgrade serin "$DIST/serin-$VERSION.tgz" -n serin-system --reuse-values --set dashboard.enabled=true,dashboard.url=https://serin.test \
+		    --set "dashboard.oidc.issuer=$ISSUER,dashboard.oidc.clientID=serin,dashboard.oidc.caSecret.name=provider"`)
+		dashboard := c.runPod("serin-dashboard")
+		if page, updates := c.request(dashboard), c.request(dashboard+"/api/updates"); page != http.StatusOK || updates != http.StatusUnauthorized {
+			c.Errorf("a stranger gets %d for the page, and %d for its updates", page, updates)
+		}
 	})
 
 	c.story("the CLI upgrades an older CRD", func(c cluster) {
