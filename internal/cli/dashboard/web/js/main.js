@@ -66,28 +66,29 @@ function askToLogIn(address) {
     following.abort();
     return location.replace(address);
   }
-  cursor = '';
-  updateList([], true);
-  updateGroups([]);
-  changeUser('');
+  forgetUser();
   showLoggedOut(address);
 }
 
-/**
- * Drops what was read for the last person. Another can log in in any window of this browser.
- * @param {string} next Is empty for nobody.
- */
-function changeUser(next) {
-  user = next;
+/** Drops all that was read for the last person. */
+function forgetUser() {
+  user = cursor = '';
+  updateList([], true);
+  updateGroups([]);
   showNothing('');
   closeDialog();
-  showUser(user);
+  showUser('');
 }
 
 /** @param {Update} update */
 function receive(update) {
+  if (user && update.user !== user) { // someone else has logged in, in another window
+    forgetUser();
+    return connect();
+  }
   cursor = update.cursor;
-  if (update.user && update.user !== user) changeUser(update.user);
+  user = update.user ?? '';
+  showUser(user);
   showConnection(update);
   setLive(!update.lost);
   if (!update.loaded) return;
