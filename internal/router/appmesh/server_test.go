@@ -239,10 +239,10 @@ func theExampleIsAccepted(s scene) {
 	}
 	s.write(router.NewRoute(canary, flagger.Traffic{Weight: canary.Spec.Analysis.StepWeight}))
 
-	page, err := os.ReadFile("../../../docs/appmesh.md")
+	page, err := os.ReadFile("../../../docs/routers/appmesh.md")
 	s.must(err)
 	if !strings.Contains(string(page), text) {
-		s.Error("docs/appmesh.md does not show the example's Canary")
+		s.Error("docs/routers/appmesh.md does not show the example's Canary")
 	}
 }
 
