@@ -36,6 +36,9 @@ type Canary struct {
 	metav1.ObjectMeta `json:"metadata,omitzero"`
 
 	// What to release, how traffic reaches it, and how it is judged.
+	// Durations are Go's, such as 30s, 1.5m or 1h. The API server refuses a few impossible values that Flagger's schema
+	// took. A Canary that was stored with one stays readable and can be deleted, but the next edit of its spec has to
+	// mend it.
 	Spec v1beta1.CanarySpec `json:"spec"`
 	// Where the release stands. Only the controller writes it.
 	Status v1beta1.CanaryStatus `json:"status,omitzero"`

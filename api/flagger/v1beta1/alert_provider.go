@@ -33,12 +33,15 @@ type AlertProviderSpec struct {
 	Type string `json:"type"`
 	// The service's webhook URL. It excludes secretRef.
 	Address string `json:"address,omitempty"`
-	// A Secret in this namespace with the URL under the key address, and optionally a token under token.
+	// A Secret in this namespace with the URL under the key address. For slack, a key token is sent as a bearer token, as
+	// chat.postMessage needs.
 	SecretRef *LocalRef `json:"secretRef,omitempty"`
-	// The channel to post in, for slack and rocket. Defaults to the webhook's own.
+	// The channel to post in, for slack and rocket. Defaults to the webhook's own, or to general for chat.postMessage.
+	// The webhook of a Slack app ignores it, and Rocket.Chat refuses the alert unless its webhook may override the
+	// channel.
 	Channel string `json:"channel,omitempty"`
 	// The name to post under, for slack, discord and rocket. Defaults to flagger.
 	Username string `json:"username,omitempty"`
-	// The URL of an HTTP or HTTPS proxy to go through.
+	// The http, https or socks5 URL of a proxy to go through. Defaults to the controller's HTTPS_PROXY.
 	Proxy string `json:"proxy,omitempty"`
 }

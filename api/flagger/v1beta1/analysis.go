@@ -4,17 +4,19 @@ package v1beta1
 // it is an A/B test (given match) or blue/green; otherwise stepWeights or stepWeight shift traffic.
 // Steps spell a release out, in place of all those.
 type CanaryAnalysis struct {
-	// How long each step lasts. Defaults to 1m, and is raised to the controller's minimum of 10s.
+	// How long each step lasts. Defaults to 1m, and is raised to the controller's -min-analysis-interval.
 	// +kubebuilder:validation:MaxLength=64
 	// +kubebuilder:validation:XValidation:rule="self.matches('^[0-9]+[ms]|^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))*$')",message="is not a duration; write one such as 30s, 1.5m or 1h"
 	Interval Duration `json:"interval,omitempty"`
 	// How many failed rounds of checks roll the release back. Defaults to 1.
 	Threshold int32 `json:"threshold,omitempty"`
-	// The number of rounds of an A/B test or a blue/green release. It overrides the weights.
+	// The number of rounds of an A/B test or a blue/green release, up to 10000. It overrides the weights. With the
+	// kubernetes provider and no service.splitByReplicas, it defaults to 10.
 	Iterations int32 `json:"iterations,omitempty"`
 	// The percentage of traffic that each step adds to the canary.
 	StepWeight int32 `json:"stepWeight,omitempty"`
-	// The percentage at which stepWeight stops and promotion starts. Defaults to 100.
+	// The percentage of the last step that stepWeight takes, before the promotion. A stepWeight of 30 and a maxWeight of
+	// 50 give the steps 30 and 50. Defaults to 100.
 	MaxWeight int32 `json:"maxWeight,omitempty"`
 	// The canary's percentage at each step, rising. It takes the place of stepWeight and maxWeight.
 	// +kubebuilder:validation:MaxItems=1000
@@ -25,6 +27,7 @@ type CanaryAnalysis struct {
 	// The percentage that each step returns to the primary after a promotion. Defaults to all at once.
 	StepWeightPromotion int32 `json:"stepWeightPromotion,omitempty"`
 	// Send the canary copies of live requests, and drop its answers, before it serves any.
+	// It has no effect while match is set.
 	Mirror bool `json:"mirror,omitempty"`
 	// The percentage of requests that mirror copies. Defaults to all.
 	MirrorWeight int32 `json:"mirrorWeight,omitempty"`
@@ -34,23 +37,30 @@ type CanaryAnalysis struct {
 	CanaryReadyThreshold *int32 `json:"canaryReadyThreshold,omitempty"`
 	// Only requests that meet one of these conditions can reach the canary.
 	Match []AnalysisMatch `json:"match,omitempty"`
-	// The checks of each step. All must pass for the release to advance.
+	// The checks of each step. All are measured in each round, and all must pass for the release to advance.
 	// +kubebuilder:validation:MaxItems=1000
 	Metrics []Metric `json:"metrics,omitempty"`
 	// Judge the canary against the primary, besides the checks.
 	Comparison *Comparison `json:"comparison,omitempty"`
-	// The series that the built-in checks and comparisons read. By default Serin finds them.
+	// The series that the built-in checks and comparisons read, whatever the provider. By default Serin finds them.
+	// Prometheus may label the pods with namespace and pod, kubernetes_namespace and kubernetes_pod_name,
+	// exported_namespace and exported_pod, or k8s_namespace_name and k8s_pod_name.
 	Series *SeriesFamily `json:"series,omitempty"`
 	// For how long one pod of a revision that was rolled back is kept, without traffic. By default none is.
+	// An autoscaler's minimum keeps that many. They keep their labels, so network policies still apply, and go early if
+	// the target changes or this field is removed. It needs a Deployment, and is refused with service.splitByReplicas or
+	// for a copy that KEDA scales.
 	// +kubebuilder:validation:MaxLength=64
 	// +kubebuilder:validation:XValidation:rule="self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')",message="is not a duration; write one such as 1h, or 0s for none"
 	KeepFailedPod Duration `json:"keepFailedPod,omitempty"`
 	// Who is told about releases.
 	Alerts []Alert `json:"alerts,omitempty"`
-	// HTTP calls that gate, test or report a release.
+	// HTTP calls and Jobs that gate, test or report a release. Up to ten of them can have a job.
 	// +kubebuilder:validation:MaxItems=1000
 	Webhooks []Webhook `json:"webhooks,omitempty"`
 	// Keep a client that has reached the canary there, by a cookie.
+	// Only steps that split requests by weight set it, and it gets no request past a match. It has no effect where a
+	// match tests the cookie header.
 	SessionAffinity *SessionAffinity `json:"sessionAffinity,omitempty"`
 }
 
@@ -59,12 +69,14 @@ type CanaryAnalysis struct {
 // +kubebuilder:validation:XValidation:rule="!has(self.mirror) || !has(self.weight) && !has(self.match)",fieldPath=".mirror",message="cannot share a step with weight or match; give it a step of its own"
 type AnalysisStep struct {
 	// The percentage of requests that the canary answers. With match, of the matching requests, and by default all of them.
+	// It may fall from one step to the next, and 0 leaves the canary only the traffic that is sent to its own Service.
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=100
 	Weight *int32 `json:"weight,omitempty"`
 	// Only requests that meet one of these conditions can reach the canary.
 	Match []AnalysisMatch `json:"match,omitempty"`
 	// The percentage of requests that is copied to the canary, whose answers are dropped.
+	// It cannot share a step with weight or match.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=100
 	Mirror int32 `json:"mirror,omitempty"`
@@ -98,7 +110,7 @@ type AnalysisMatch struct {
 	Headers map[string]HeaderMatch `json:"headers,omitempty"`
 	// Conditions on query parameters, by name.
 	QueryParams map[string]StringMatch `json:"queryParams,omitempty"`
-	// Labels that the calling pod has.
+	// Labels that the calling pod has. For Istio.
 	SourceLabels map[string]string `json:"sourceLabels,omitempty"`
 }
 
@@ -119,9 +131,10 @@ type HeaderMatch struct {
 // +kubebuilder:validation:XValidation:rule="!has(self.primaryCookieName) || self.primaryCookieName != self.cookieName",fieldPath=".primaryCookieName",message="is the same as cookieName; give the two cookies different names"
 type SessionAffinity struct {
 	// The name of the cookie that keeps a client on the canary.
+	// Its value is new in each release, and browsers are told to drop it once the canary has no weight.
 	// +kubebuilder:validation:MinLength=1
 	CookieName string `json:"cookieName"`
-	// The name of a second cookie, which keeps a client on the primary.
+	// The name of a second cookie, which keeps a client on the primary for one interval, unless the weight is 100.
 	PrimaryCookieName string `json:"primaryCookieName,omitempty"`
 	// The lifetime of the canary's cookie in seconds. 0 means the default too.
 	// +kubebuilder:default=86400

@@ -13,16 +13,22 @@ const (
 type Comparison struct {
 	// Compare the share of requests that fail. {} needs no further setting.
 	ErrorRate *Tolerance `json:"errorRate,omitempty"`
-	// Compare the share of requests that are slower than most of the primary's. {} needs no further setting.
+	// Compare the share of requests that are slower than most of the primary's. {} needs no further setting. It needs a
+	// histogram with buckets, which TCP lacks.
 	Latency *LatencyComparison `json:"latency,omitempty"`
-	// Compare the CPU that a pod uses, from cAdvisor's series. {} needs no further setting.
+	// Compare the mean CPU that a pod uses, sidecars included. {} needs no further setting. It reads cAdvisor's
+	// container_cpu_usage_seconds_total, by the labels namespace and pod.
 	CPU *UsageComparison `json:"cpu,omitempty"`
-	// Compare the working set of a pod, from cAdvisor's series. {} needs no further setting.
+	// Compare the mean working set of a pod, sidecars included. {} needs no further setting. It reads cAdvisor's
+	// container_memory_working_set_bytes, by the labels namespace and pod.
 	Memory *UsageComparison `json:"memory,omitempty"`
 	// Compare other shares, each given by two MetricTemplates.
+	// The counts are only as exact as the queries, because Serin cannot line up the sides' scrapes. It learns the
+	// primary's past only from a Prometheus.
 	// +kubebuilder:validation:MaxItems=10
 	Custom []CustomComparison `json:"custom,omitempty"`
-	// The percentage of good releases that all the comparisons together may stop by chance. Defaults to 1.
+	// The percentage of good releases that errorRate, latency and the custom comparisons together may stop by chance,
+	// over all their looks. Defaults to 1.
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:ExclusiveMinimum=true
 	// +kubebuilder:validation:Maximum=20
@@ -34,6 +40,7 @@ type Comparison struct {
 	HoldDeadline Duration `json:"holdDeadline,omitempty"`
 	// For how long after a promotion errorRate and latency are compared with the time before the release.
 	// A revision that does worse is undone. By default nothing is watched.
+	// It can be up to 24h, and needs one of those two. A watch that cannot count undoes nothing, and ends with a warning.
 	// +kubebuilder:validation:MaxLength=64
 	// +kubebuilder:validation:XValidation:rule="self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')",message="is not a duration; write one such as 30m, or 0s for none"
 	WatchAfterPromotion Duration `json:"watchAfterPromotion,omitempty"`
@@ -52,6 +59,7 @@ type Tolerance struct {
 	FloorPercent *float64 `json:"floorPercent,omitempty"`
 	// How long nothing is counted after the canary gains pods. Defaults to 0s, and for latency
 	// to half an interval, up to 30s.
+	// No step ends within it. One that is shorter than the scrape interval may have no effect.
 	// +kubebuilder:validation:MaxLength=64
 	// +kubebuilder:validation:XValidation:rule="self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')",message="is not a duration; write one such as 30s, or 0s for none"
 	WarmUp Duration `json:"warmUp,omitempty"`
@@ -60,7 +68,8 @@ type Tolerance struct {
 // LatencyComparison counts a request as bad if it is slow by the primary's standards.
 type LatencyComparison struct {
 	Tolerance `json:",inline"`
-	// A request is slow beyond the histogram bucket that holds this percentile of the primary's. Defaults to 95.
+	// A request is slow beyond the histogram bucket that holds this percentile of the primary's last 30 minutes. With
+	// native histograms, Prometheus's default bounds stand in for buckets. Defaults to 95.
 	// +kubebuilder:validation:Minimum=50
 	// +kubebuilder:validation:Maximum=99.9
 	Percentile *float64 `json:"percentile,omitempty"`
@@ -74,6 +83,8 @@ type LatencyComparison struct {
 // of the primary would use under the same load, plus floor.
 type UsageComparison struct {
 	// How many times the primary's usage the canary's may be. Defaults to 1.5.
+	// A canary pod that gets more requests than one of the primary may use that many times more. It need not use less for
+	// fewer, so a higher cost for each request may show only at the later steps.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=100
 	ToleratedRatio *float64 `json:"toleratedRatio,omitempty"`
@@ -95,12 +106,14 @@ type CustomComparison struct {
 	Name      string `json:"name"`
 	Tolerance `json:",inline"`
 	// The MetricTemplate that counts the bad events of the last interval.
+	// If it finds no series, there were none.
 	BadRef CrossNamespaceRef `json:"badRef"`
 	// The MetricTemplate that counts all events of the last interval, the bad ones included.
 	TotalRef CrossNamespaceRef `json:"totalRef"`
 	// Values that both queries can use as variables.
 	TemplateVariables map[string]string `json:"templateVariables,omitempty"`
 	// The window of time that each count covers. Defaults to the interval of the analysis.
+	// Serin asks again only when a whole window has passed.
 	// +kubebuilder:validation:MaxLength=64
 	// +kubebuilder:validation:XValidation:rule="self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$') && duration(self) > duration('0s')",message="is not a duration above 0; write one such as 5m"
 	Interval Duration `json:"interval,omitempty"`

@@ -35,11 +35,14 @@ const (
 // Metric is one check: a number to measure, and its bounds.
 // +kubebuilder:validation:XValidation:rule="!has(self.holdDeadline) || has(self.onNoData) && self.onNoData == 'hold' || has(self.onError) && self.onError == 'hold'",fieldPath=".holdDeadline",message="has no hold to limit; set onNoData or onError to hold, or remove it"
 type Metric struct {
-	// The check's name. request-success-rate (in percent) and request-duration (the 99th percentile,
-	// in milliseconds) are built in, also under their names from v1alpha3. Any other name needs a query
-	// or a templateRef.
+	// The check's name. request-success-rate (in percent) and request-duration (the 99th percentile, in whole
+	// milliseconds) are built in. From v1alpha3, istio_requests_total and envoy_cluster_upstream_rq stand for the first,
+	// and istio_request_duration_seconds_bucket and envoy_cluster_upstream_rq_time_bucket for the second, whatever the
+	// provider. Any other name needs a query or a templateRef.
 	Name string `json:"name"`
 	// The window of time that the query looks at. Defaults to 1m.
+	// Graphite's units min and sec work too, and each provider gets the window in its own units. A built-in check's is
+	// widened to three scrapes if it is shorter.
 	// +kubebuilder:validation:MaxLength=64
 	// +kubebuilder:validation:XValidation:rule="self.matches('^[0-9]+[ms]|^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))*$')",message="is not a duration; write one such as 30s, 1.5m or 1h"
 	Interval Duration `json:"interval,omitempty"`
@@ -47,9 +50,11 @@ type Metric struct {
 	Threshold float64 `json:"threshold,omitempty"`
 	// The values that pass, both bounds included.
 	ThresholdRange *ThresholdRange `json:"thresholdRange,omitempty"`
-	// A PromQL template that yields one number.
+	// A PromQL template that yields one number, for the Prometheus in spec.metricsServer. It replaces a built-in query of
+	// the same name.
 	Query string `json:"query,omitempty"`
-	// The MetricTemplate that holds the query.
+	// The MetricTemplate that holds the query. It replaces query, and a built-in query of the same name. The template and
+	// its Secret are read in each round.
 	TemplateRef *CrossNamespaceRef `json:"templateRef,omitempty"`
 	// Values that the query can use as variables.
 	TemplateVariables map[string]string `json:"templateVariables,omitempty"`
@@ -60,11 +65,13 @@ type Metric struct {
 	// What happens when the provider cannot answer: fail (the default) counts a failed check, and
 	// hold keeps the release at its step.
 	OnError CheckPolicy `json:"onError,omitempty"`
-	// How long a hold may last before the release is rolled back. Defaults to the progress deadline.
+	// How long a hold may last before the release is rolled back. Defaults to the progress deadline. While fresh data is
+	// due, that default is at least two windows and five minutes.
 	// +kubebuilder:validation:MaxLength=64
 	// +kubebuilder:validation:XValidation:rule="self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$') && duration(self) > duration('0s')",message="is not a duration above 0; write one such as 5m"
 	HoldDeadline Duration `json:"holdDeadline,omitempty"`
 	// For a built-in metric: fewer requests than this in the window count as no data.
+	// The count is Prometheus's increase, which is an estimate.
 	// +kubebuilder:validation:XValidation:rule="self >= 0",message="is negative; use a number of requests, or remove it"
 	MinSamples int32 `json:"minSamples,omitempty"`
 }

@@ -32,6 +32,9 @@ type Canary struct {
 	metav1.ObjectMeta `json:"metadata,omitzero"`
 
 	// What to release, how traffic reaches it, and how it is judged.
+	// Durations are Go's, such as 30s, 1.5m or 1h. The API server refuses a few impossible values that Flagger's schema
+	// took. A Canary that was stored with one stays readable and can be deleted, but the next edit of its spec has to
+	// mend it.
 	Spec CanarySpec `json:"spec"`
 	// Where the release stands. Only the controller writes it.
 	Status CanaryStatus `json:"status,omitzero"`
@@ -82,9 +85,12 @@ type CanarySpec struct {
 	// Defaults to the controller's -metrics-server flag.
 	MetricsServer string `json:"metricsServer,omitempty"`
 	// The workload to release: a Deployment, a StatefulSet, a DaemonSet or a Service in this namespace.
+	// It cannot change once the workload is adopted.
 	// +kubebuilder:validation:XValidation:rule="self.kind in ['Deployment', 'StatefulSet', 'DaemonSet', 'Service']",fieldPath=".kind",message="is not a kind that fits here; use Deployment, StatefulSet, DaemonSet or Service"
 	TargetRef ObjectRef `json:"targetRef"`
-	// The target's autoscaler. The primary gets a copy of it.
+	// The target's autoscaler, in the mode Copy. The primary gets a copy whose name ends in -primary, and which follows
+	// the original. Defaults to the one that scaled the target when it was adopted, unless you scale the primary
+	// yourself.
 	AutoscalerRef *AutoscalerRef `json:"autoscalerRef,omitempty"`
 	// The Ingress that the nginx and skipper providers start from.
 	// +kubebuilder:validation:XValidation:rule="self.kind == 'Ingress'",fieldPath=".kind",message="is not a kind that fits here; use Ingress"
@@ -99,15 +105,17 @@ type CanarySpec struct {
 	// The steps of a release, and the checks that judge each.
 	Analysis CanaryAnalysis `json:"analysis,omitzero"`
 	// The name that v1alpha3 had for analysis. It has no effect while analysis is set.
+	// Both API versions have the same schema, so either takes both names.
 	CanaryAnalysis *CanaryAnalysis `json:"canaryAnalysis,omitempty"`
-	// How many seconds pods may stay unready before the release is rolled back. Defaults to 600.
+	// How many seconds a release waits for pods or for its route before it is rolled back. Defaults to 600.
 	ProgressDeadlineSeconds *int32 `json:"progressDeadlineSeconds,omitempty"`
 	// Promote a new revision as soon as its pods are ready, with no steps and no checks.
 	SkipAnalysis bool `json:"skipAnalysis,omitempty"`
 	// When this Canary is deleted, give the target the stable revision, its size and the traffic. Defaults to true.
 	// With false, the primary, the Services and the routes go with the Canary, and the target stays without pods.
 	RevertOnDeletion *bool `json:"revertOnDeletion,omitempty"`
-	// Start no release, and pause the one under way.
+	// Start no release, and freeze the one under way. The canary keeps its traffic, and no check or deadline runs, but an
+	// abort still works. After a suspension that outlasts the progress deadline, the checks must pass again.
 	Suspend bool `json:"suspend,omitempty"`
 	// Keep the conditions Ready, Reconciling and Stalled, which make Flux and helm --wait wait for a release.
 	HealthConditions bool `json:"healthConditions,omitempty"`

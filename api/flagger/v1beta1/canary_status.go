@@ -55,21 +55,30 @@ type CanaryStatus struct {
 	// +optional
 	LastPromotedSpec string `json:"lastPromotedSpec,omitempty"`
 	// Checksums of the ConfigMaps and Secrets of the revision last taken up.
+	// A Secret's is salted with its UID, so that those who may read the Canary cannot use it to test guesses.
 	// +optional
 	TrackedConfigs map[string]string `json:"trackedConfigs,omitempty"`
 	// When this status last changed.
 	// +optional
 	LastTransitionTime *metav1.Time `json:"lastTransitionTime,omitempty"`
+	// The cookie that keeps a client on the canary. It is kept here so that a restart of the controller moves nobody.
 	// +optional
 	SessionAffinityCookie string `json:"sessionAffinityCookie,omitempty"`
+	// The cookie that keeps a client on the primary.
 	// +optional
 	PrimarySessionAffinityCookie string `json:"primarySessionAffinityCookie,omitempty"`
+	// The canary's former cookie, which browsers are told to drop.
 	// +optional
 	PreviousSessionAffinityCookie string `json:"previousSessionAffinityCookie,omitempty"`
+	// Promoted has the phase as its reason. Accepted is false if the spec is refused, and otherwise its message holds
+	// any warnings. ResolvedRefs is false while something that the Canary needs is missing. The others are there only
+	// while they have something to say, or with spec.healthConditions.
 	// +optional
 	Conditions []Condition `json:"conditions,omitempty"`
 
-	// The revision that the primary returns to, whatever happens.
+	// The revision that the primary returns to, whatever happens. Each revision is stored in a ControllerRevision, with
+	// immutable copies of its configuration. These stay while it is among the last ten releases, or a workload reads
+	// them.
 	// +optional
 	Stable *Revision `json:"stable,omitempty"`
 	// What the target asks for, as last seen.
@@ -133,7 +142,7 @@ type CanaryStatus struct {
 	// The latest round of checks. Of more than 50, those that passed are left out first.
 	// +optional
 	Measurements []Measurement `json:"measurements,omitempty"`
-	// The latest rounds of checks of the latest release, oldest first.
+	// The last 30 rounds of checks of the latest release, oldest first.
 	// +optional
 	Trail []TrailPoint `json:"trail,omitempty"`
 	// The steps that the latest release took, whatever the spec says by now. Once it has ended, those
@@ -146,10 +155,12 @@ type CanaryStatus struct {
 	// The Jobs that hooks are running, and those whose result still counts.
 	// +optional
 	Jobs []JobRun `json:"jobs,omitempty"`
-	// What the comparisons with the primary have found.
+	// What the comparisons with the primary have found. It stays until the next release begins. Editing a comparison
+	// starts its evidence again, unless only warmUp or falseAlarmPercent changed.
 	// +optional
 	Comparison *ComparisonStatus `json:"comparison,omitempty"`
-	// The series that the latest release's built-in checks and comparisons read.
+	// The series that the latest release's built-in checks and comparisons read. Each side has its own choice, so a
+	// release may change the app's metrics library.
 	// +optional
 	Series *SeriesStatus `json:"series,omitempty"`
 	// The watch that follows a promotion, while it lasts.
@@ -158,7 +169,7 @@ type CanaryStatus struct {
 	// What is known of the latest release that was rolled back, or that the watch undid.
 	// +optional
 	Failure *FailureReport `json:"failure,omitempty"`
-	// The latest releases, newest first.
+	// The last ten releases, newest first.
 	// +optional
 	History []ReleaseRecord `json:"history,omitempty"`
 	// The answer to the latest CanaryCommand, which keeps it from being obeyed twice.

@@ -22,6 +22,8 @@ const (
 // HookJob is a Job that a hook runs in place of a call.
 type HookJob struct {
 	// The CronJob whose template is run. It must be in this namespace, suspended, and labelled serin.dev/hook=true.
+	// Serin sets restartPolicy to Never so that a failed pod stays, removes ttlSecondsAfterFinished, and limits
+	// activeDeadlineSeconds to 30s beyond the hook's timeout. A change to the CronJob applies from the next run on.
 	CronJobRef LocalRef `json:"cronJobRef"`
 }
 

@@ -47,6 +47,7 @@ type AutoscalerRef struct {
 	// The autoscaler's name.
 	Name string `json:"name"`
 	// The queries of the primary's ScaledObject, by the name of their trigger.
+	// By default they are the target's, in which its name, with or without -canary, is replaced by the primary's.
 	PrimaryScalerQueries map[string]string `json:"primaryScalerQueries,omitempty"`
 	// The bounds of the primary's autoscaler. Each defaults to that of the target's.
 	PrimaryScalerReplicas *ScalerReplicas `json:"primaryScalerReplicas,omitempty"`

@@ -5,8 +5,9 @@ import "k8s.io/apimachinery/pkg/util/intstr"
 // CanaryService describes the three Services (apex, primary and canary) and the route among them.
 type CanaryService struct {
 	// The name of the apex Service. The other two add -primary and -canary. Defaults to the target's name.
+	// It can have up to 55 characters, which leaves room for -primary.
 	Name string `json:"name,omitempty"`
-	// The port that the Services listen on. Defaults to the first port of the app's own Service.
+	// The port that the Services listen on. Defaults to the first TCP port of the app's own Service.
 	Port int32 `json:"port,omitempty"`
 	// The name of that port. Defaults to http.
 	PortName string `json:"portName,omitempty"`

@@ -20,7 +20,9 @@ const ReasonNoFreshData = "NoFreshData"
 // Measurement is one check's latest result.
 type Measurement struct {
 	// The metric's name in the analysis.
-	Name    string       `json:"name"`
+	Name string `json:"name"`
+	// Pass, Fail, NoData or Error. A round with any Fail counts as one failed check, and the metric's
+	// onNoData and onError decide the last two.
 	Outcome CheckOutcome `json:"outcome"`
 	// Unset unless the provider gave a number.
 	// +optional

@@ -33,6 +33,7 @@ type Damage struct {
 	// +optional
 	Requests FailedRequests `json:"requests,omitzero"`
 	// The queries of the built-in checks that did not pass.
+	// A MetricTemplate's query is left out, because it may belong to another namespace.
 	// +optional
 	Queries []CheckQuery `json:"queries,omitempty"`
 }

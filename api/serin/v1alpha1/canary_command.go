@@ -4,6 +4,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // CanaryCommand is a person's order to a Canary, answered once. As a kind of its own, it can be
 // granted to people who may not edit the Canary, and GitOps tools leave it alone.
+// The last ten answered ones of each Canary are kept.
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:metadata:annotations="helm.sh/resource-policy=keep"
@@ -54,6 +55,7 @@ const (
 // +kubebuilder:validation:XValidation:rule="has(self.to) == (self.action == 'undo')",fieldPath=".to",message="must be set for undo, and for no other action"
 type CanaryCommandSpec struct {
 	// The name of a Canary in this namespace.
+	// kubectl's --field-selector can select by it.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=253
 	Canary string `json:"canary"`
