@@ -15,15 +15,18 @@ ingressAnnotationsPrefix: ""
 ingressClass: ""
 controlplane:
   # A Secret with the kubeconfig of the cluster that holds the mesh's routing objects, if that is another one.
+  # Flagger's earlier istio.kubeconfig counts if this names no Secret.
   kubeconfig:
     secretName: ""
     key: kubeconfig
 # The Prometheus of Canaries that name none.
 metricsServer: http://prometheus:9090
 prometheus:
-  # Install a small Prometheus without storage, and use it in place of metricsServer. It scrapes the pods that have
-  # the annotation prometheus.io/scrape, and App Mesh's sidecars. It may list the pods of all namespaces.
+  # Install a small Prometheus without storage, and use it in place of metricsServer. Every five seconds it scrapes the pods that have
+  # the annotation prometheus.io/scrape, and App Mesh's sidecars. It may list the pods of all namespaces even when namespace is set,
+  # because an ingress controller counts an app's requests from a namespace of its own.
   install: false
+  # Prometheus 2 works too, if the tag shows its version.
   image: docker.io/prom/prometheus:v3.5.0
   # The name of a Secret with the registry's credentials. The default is image.pullSecret.
   pullSecret: ""
@@ -40,7 +43,7 @@ linkerdAuthPolicy:
   create: false
   # The namespace of Linkerd Viz.
   namespace: linkerd-viz
-# The one namespace to watch. The controller then gets no rights anywhere else.
+# The one namespace to watch, which must exist. The controller then gets no rights anywhere else, apart from rbac.readPolicies.
 namespace: ""
 # A label selector for the Canaries that this release handles, such as shard=a. Empty means all.
 # No Canary may match the selectors of two releases.
@@ -53,9 +56,10 @@ includeLabelPrefix: ""
 # Refuse Canaries that refer to another namespace.
 noCrossNamespaceRefs: false
 # The only hosts that checks, hooks and alerts may reach, each a name, name:port or *.domain. Empty allows all.
+# The chart adds its own load tester and Prometheus.
 allowedHosts: []
 configTracking:
-  # Make ConfigMaps and Secrets part of a revision.
+  # Make ConfigMaps and Secrets part of a revision. The controller may read and write them even when this is off.
   enabled: true
 
 # How pushes are held for Canaries with mode: InPlace, and for StatefulSets. auto takes a MutatingAdmissionPolicy where the cluster
@@ -74,6 +78,7 @@ slack:
   channel: ""
   user: flagger
   token: ""
+  # Flagger's slack.proxy means the same.
   proxyUrl: ""
 msteams:
   url: ""
@@ -102,7 +107,8 @@ kubeconfigBurst: ""
 extraArgs: []
 
 leaderElection:
-  # Without it there is one pod, which is stopped before its successor starts.
+  # One replica works, and the others stand by. Without it there is one pod, which is stopped before its successor starts.
+  # The Lease is flagger-leader-election, in namespace if that is set and else in the release's. A shard has one of its own.
   enabled: true
   # The default is 2, or 1 without the election.
   replicaCount: ""
@@ -117,6 +123,7 @@ serviceMonitor:
   namespace: ""
   labels: {}
   honorLabels: true
+# A PodMonitor, to use in place of the ServiceMonitor.
 podMonitor:
   enabled: false
   namespace: ""
@@ -132,11 +139,14 @@ prometheusRule:
   alertLabels: {}
   # Label matchers for this controller's series, such as job="serin". By default they go by the names of its pods.
   selector: ""
+  # SerinReleaseStuck, a warning, fires when a release has not moved for this long, for a reason that nobody chose.
   stuckFor: 1h
+  # SerinControllerSilent, which is critical, fires when no leading replica has been scraped for this long, or its work on a Canary hangs.
   silentFor: 5m
-  # How long a release may be paused or at a gate before a reminder. Empty leaves that alert out.
+  # SerinReleaseAwaitsPerson, a reminder, fires when a release has been paused, suspended or at a gate for this long. Empty leaves it out.
   awaitsPersonFor: 24h
-# The dashboard, as a ConfigMap that Grafana's sidecar finds by these labels.
+# A dashboard of each release's state, weight and checks, as a ConfigMap that Grafana's sidecar finds by these labels.
+# It needs honorLabels. You can also import the chart's file dashboards/serin.json.
 grafanaDashboard:
   enabled: false
   namespace: ""
@@ -145,7 +155,8 @@ grafanaDashboard:
 # The web page for releases, shared by people who log in by OIDC. Route dashboard.url to its Service, with TLS.
 dashboard:
   enabled: false
-  # Where browsers reach it, such as https://serin.example.com. Alerts link there.
+  # Where browsers reach it, such as https://serin.example.com. It needs a host of its own, and HTTPS unless that is localhost.
+  # Alerts link there.
   url: ""
   oidc:
     # The identity provider, and the client there whose redirect URI is the url followed by /auth/callback.
@@ -156,7 +167,8 @@ dashboard:
     caSecret: {name: "", key: ca.crt}
     # The scopes besides openid. Some providers send groups only for the scope groups.
     scopes: [email, profile]
-    # The claims that name a person and their groups, and what goes before each name in RBAC.
+    # The claims that name a person and their groups, and what goes before each name in RBAC. The prefixes keep a claim from
+    # matching a binding that was meant for someone else. An email address that the provider marks as unverified is refused.
     userClaim: email
     userPrefix: "oidc:"
     groupsClaim: groups
@@ -177,9 +189,11 @@ dashboard:
   podAnnotations: {}
   env: []
 
+# A server for hooks that sends load and runs tests. Its ServiceAccount has no rights until you bind a role to it.
 loadtester:
   enabled: false
   image:
+    # This image has no shell, so tasks other than http need one with tools.
     repository: localhost/serin-loadtester
     tag: ""
   # A Secret whose key token has 16 characters or more. By default the chart makes one, and keeps it across upgrades.
@@ -202,7 +216,7 @@ serviceAccount:
   annotations: {}
 rbac:
   create: true
-  # Add the roles for viewers and approvers to the cluster's own view and edit.
+  # Add the roles for viewers and approvers to the cluster's own view and edit. Leave it off if Canaries have credentials in their hooks' URLs.
   aggregate: false
   # With namespace, add a ClusterRole to read CanaryPolicies and Namespaces. Without it, no policy or freeze applies.
   readPolicies: true
@@ -211,12 +225,13 @@ uninstallHook:
   enabled: true
 
 securityContext:
-  # Turn off where the platform assigns user IDs. The pod still runs without root or privileges.
+  # Turn off where the platform assigns user IDs. The pod still meets the restricted Pod Security Standard, and its root file system is read-only.
   enabled: true
   context:
     runAsUser: 65532
     runAsGroup: 65532
 
+# The memory limit is also passed on as the controller's -memory-limit.
 resources:
   requests:
     cpu: 10m
@@ -224,6 +239,7 @@ resources:
   limits:
     memory: 512Mi
 
+# The controller serves /metrics, /healthz and /readyz on port 8080.
 podAnnotations:
   prometheus.io/scrape: "true"
   prometheus.io/port: "8080"
