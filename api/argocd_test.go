@@ -72,7 +72,7 @@ func TestArgoCDTellsTheHealthOfEveryPhase(t *testing.T) {
 
 func documentedCheck(t *testing.T) string {
 	t.Helper()
-	page, err := os.ReadFile("../docs/gitops.md")
+	page, err := os.ReadFile("../docs/guides/gitops.md")
 	must(t, err)
 	_, rest, _ := strings.Cut(string(page), "```yaml\ndata:\n")
 	block, _, _ := strings.Cut(rest, "```")
