@@ -35,7 +35,7 @@ func (s *session) promoteCommand() *cobra.Command {
 		}
 	}
 	command.Example = "  serin promote web --revision b83d70e5c2 --step 2\n  serin promote web --full --reason 'hotfix'"
-	command.Flags().BoolVar(&full, "full", false, "Waive all remaining steps, checks and gates")
+	command.Flags().BoolVar(&full, "full", false, "Waive all remaining steps, checks and gates; the pods must still be ready")
 	command.Flags().Int32Var(&step, "step", 0, "Act only on this step (default: the one that status shows now)")
 	command.MarkFlagsMutuallyExclusive("full", "step")
 	return command
@@ -44,6 +44,11 @@ func (s *session) promoteCommand() *cobra.Command {
 func (s *session) undoCommand() *cobra.Command {
 	o := &order{action: serin.ActionUndo}
 	command := s.orderCommand(o, "Return to an earlier stable revision and its config, without analysis")
+	command.Long += `
+
+Without --to, it returns to what the stable revision was promoted over, so a second undo goes further back.
+It reaches as far as the ten releases in the history, and is refused while a release is under way.
+The target keeps the newer template, which then counts as rejected: the phase is Failed, and wait exits with 1.`
 	command.Example = "  serin undo web\n  serin undo web --to 4"
 	command.Flags().Var(&o.to, "to", "A release's `NUMBER` or a revision's ID, from history (default: the previous stable revision)")
 	command.Flags().Lookup("revision").Usage = "Act only while this revision `ID` is the stable one"
@@ -62,6 +67,10 @@ func (s *session) overrideCommand() *cobra.Command {
 	}
 	command.Use += " --reason TEXT"
 	command.Long = strings.Replace(command.Long, "a CanaryCommand", "a CanaryOverride, which takes a right of its own", 1)
+	command.Long += `
+
+It also lets promote skip what a policy requires. The release may be under way or waiting to start.
+Its checks go on, and can still roll it back.`
 	command.Example = "  serin override web --reason 'fixes the checkout outage'"
 	command.Flags().Lookup("reason").Usage = "Why the release cannot wait; this is required"
 	return command

@@ -21,7 +21,9 @@ func (s *session) doctorCommand() *cobra.Command {
 		Use:   "doctor NAME",
 		Short: "Run a Canary's checks against the version that serves now",
 		Long: "Runs every check against the version that serves now, and prints its query and its value, or why it has none.\n" +
-			"The queries are sent from this machine, with the Secrets that you may read. It exits with 1 unless all pass.",
+			"The queries are sent from this machine, with the Secrets that you may read. It exits with 1 unless all pass.\n\n" +
+			"Where a check has no data, it lists the counters that Prometheus does have for the pods. If the line Series\n" +
+			"names the app's own, Prometheus has none of the provider's for this app.",
 		Args:              oneCanary,
 		ValidArgsFunction: s.completeCanaries,
 		RunE: func(command *cobra.Command, args []string) error {

@@ -11,8 +11,11 @@ import (
 
 func (s *session) explainCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:               "explain NAME",
-		Short:             "Show why a Canary's latest rollback happened, and what it cost",
+		Use:   "explain NAME",
+		Short: "Show why a Canary's latest rollback happened, and what it cost",
+		Long: `Show why a Canary's latest rollback happened, and what it cost: the step that it reached, how many
+requests failed and at which endpoints, the last crash, the command for the canary's logs, and the
+queries of the built-in checks that did not pass. With -o, it prints status.failure.`,
 		Args:              oneCanary,
 		ValidArgsFunction: s.completeCanaries,
 		RunE: func(command *cobra.Command, args []string) error {

@@ -11,8 +11,10 @@ import (
 
 func (s *session) historyCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:               "history NAME",
-		Short:             "Show a Canary's latest releases, who steered them, and why each ended",
+		Use:   "history NAME",
+		Short: "Show a Canary's latest releases, who steered them, and why each ended",
+		Long: `Show a Canary's last ten releases, who steered them, and why each ended. An order's author is the one
+that the order itself names, so only the audit log is proof. With -o, it prints status.history.`,
 		Args:              oneCanary,
 		ValidArgsFunction: s.completeCanaries,
 		RunE: func(command *cobra.Command, args []string) error {

@@ -29,7 +29,15 @@ func (s *session) initCommand() *cobra.Command {
 		Short: "Propose a Canary for a Deployment or a StatefulSet",
 		Long: `Print a cautious Canary for a Deployment or a StatefulSet, to be released in place where the provider can.
 The workload, its Service and its routes are read from the cluster, or with -f from files. Nothing is applied.
-With --metrics-server, the proposed checks are tried on the running app, as serin doctor does.`,
+With --metrics-server, the proposed checks are tried on the running app, as serin doctor does.
+
+The Canary has three steps and the built-in checks. Its name and port come from the Service in front of the
+pods, or else from the containers. A name without a kind is that of a Deployment, or else of a StatefulSet.
+For a StatefulSet, it prefers a Service that is neither headless nor its serviceName, because a release
+cannot keep the canary's pods out of those.
+
+Advice goes to standard error, and includes what the adoption would harm. If the proposal needs more before
+it can run, or a check that was tried does not pass, the exit code is 1.`,
 		Example:           "  serin init web -n shop > canary.yaml\n  serin init statefulset/db\n  serin init -f app.yaml --provider gatewayapi:v1 --gateway edge/public --host shop.example.com",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: s.completeTargets,

@@ -16,8 +16,10 @@ func (s *session) listCommand() *cobra.Command {
 	var allNamespaces bool
 	var selector string
 	command := &cobra.Command{
-		Use:               "list",
-		Short:             "List Canaries, and where each stands",
+		Use:   "list",
+		Short: "List Canaries, and where each stands",
+		Long: `List Canaries, and where each stands. The column ATTENTION names whatever needs a person, and any
+hold with its end, as in Frozen-until-2027-01-04T00:00:00Z. With -o, it prints the list of Canaries.`,
 		Aliases:           []string{"ls"},
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,

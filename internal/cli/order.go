@@ -47,7 +47,8 @@ func (s *session) orderCommand(o *order, summary string) *cobra.Command {
 		Long: summary + `.
 
 This creates a CanaryCommand, and leaves the Canary and its target as they are.
-It exits with 0 if the controller obeys, 1 if it refuses, and 2 if it does not answer.
+It exits with 0 if the controller obeys, 1 if it refuses, and 2 if it does not answer. The order then
+stands, and is obeyed later if it still applies. With -o, it prints the answered order.
 With group/NAME, each member of that CanaryGroup gets the order if it applies to it.`,
 		Args:              oneCanary,
 		ValidArgsFunction: s.completeCanariesAndGroups,
@@ -67,7 +68,7 @@ With group/NAME, each member of that CanaryGroup gets the order if it applies to
 	}
 	flags := command.Flags()
 	flags.Var(&o.revision, "revision", "Act only on this revision `ID` (default: the one that status shows now)")
-	flags.StringVar(&o.reason, "reason", "", "Why, for those who read the history")
+	flags.StringVar(&o.reason, "reason", "", "Why, for those who read the history, in up to 256 characters")
 	flags.DurationVar(&o.timeout, "timeout", 30*time.Second, "How long to wait for the controller's answer")
 	return command
 }

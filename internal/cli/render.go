@@ -23,7 +23,16 @@ func (s *session) renderCommand() *cobra.Command {
 for each Canary in files, in directories, or in - for standard input. No cluster is needed.
 
 Include the target and what it reads, or their part is left out. CanaryPolicies in the files apply.
-A Secret's values are never printed.`,
+A Canary with an error is not rendered. With -o json, the objects are one List.
+
+For a Canary in place, the files must include the Deployment. Your own routes are printed while the canary has
+traffic, but neither the canary's Deployment nor the hash that a release adds to selectors is. For Consul, the
+routes are config entries, as one datacenter would write them.
+
+The output differs from the cluster's in a few ways. It has no owner references and no ControllerRevision, and
+cookies have other values. A Secret's values are never printed, as such output tends to end up in logs.
+Revision IDs and the names of config copies depend on the API server's defaults, so they match only for files
+from kubectl get -o yaml.`,
 		Example:           "  serin render app.yaml\n  diff <(serin render app.yaml) <(serin render app.yaml --weight 30)",
 		Args:              someFiles,
 		ValidArgsFunction: completeFiles,

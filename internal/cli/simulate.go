@@ -26,7 +26,11 @@ func (s *session) simulateCommand() *cobra.Command {
 time. The state machine and the judges are the controller's; the traffic is random. No cluster is needed.
 
 A good version is always tried, and a bad one if --canary-errors or --slowdown describes it. Each is
-judged as the Canary says, and for contrast without its comparison, or with one if it has none.`,
+judged as the Canary says, and for contrast without its comparison, or with one if it has none.
+Hooks, approvals and queries of your own are taken to pass.
+
+Times count from the first step, and failed requests are those of users that the canary fails until the
+decision. With -o, it prints the rows.`,
 		Example: `  serin simulate canary.yaml --rps 200 --canary-errors 0.7%
   serin simulate canary.yaml --rps 50 --slowdown 2 --bursty
   serin simulate canary.yaml --rps 200 --outage 7m`,

@@ -13,8 +13,23 @@ import (
 func (s *session) statusCommand() *cobra.Command {
 	var watch bool
 	command := &cobra.Command{
-		Use:               "status NAME",
-		Short:             "Show a Canary's revisions, pods, step, traffic and checks, and what it is waiting for",
+		Use:   "status NAME",
+		Short: "Show a Canary's revisions, pods, step, traffic and checks, and what it is waiting for",
+		Long: `Show a Canary's revisions, pods, step, traffic and checks, and what it is waiting for. It goes by the
+spec in force, which includes what policies add. With -o, it prints the Canary as it is stored.
+Like the other commands, it also takes a name as canary/NAME.
+
+Stable is the revision that the primary returns to, and Candidate is the one in release. A Pending one
+cannot start yet, and a Rejected one waits for a retry or a newer push. Pods are left out if you may not
+read the workloads. A check has ✓ if it passed, ✗ if it failed and ? if it has no value, and an undecided
+comparison has ~. A line that begins with ! needs a person.
+
+With group/NAME, it shows the members of a CanaryGroup and their waves. During a release, only those with
+something to release are in a wave. With -o, the stored group is under "group", and each entry of
+"members" has a "name", a "wave" and the stored "canary".
+
+On a terminal, the output has colours unless NO_COLOR is set, and --watch redraws it each second.
+Elsewhere, --watch adds a line for each change, or with -o the whole Canary.`,
 		Example:           "  serin status web --watch\n  serin status group/checkout",
 		Args:              oneCanary,
 		ValidArgsFunction: s.completeCanariesAndGroups,

@@ -25,10 +25,27 @@ func (s *session) waitCommand() *cobra.Command {
 		Short: "Wait until the revision that is on the target now is promoted or rolled back",
 		Long: `Wait until the revision that is on the target now is promoted or rolled back. The target and its
 ConfigMaps and Secrets are read first, so an earlier release's success is never taken for this one's.
-With --image, it first waits until the target has been given that image, as by a GitOps sync.
+That takes the right to get them and the Canary, and with -l to list Canaries.
 
-It exits with 0 if the revision is promoted, 1 if it is rolled back, and 2 if the time is up or
-another push has superseded it. With a group or -l, the worst outcome counts. Progress goes to standard error.`,
+Progress goes to standard error. With -o, it prints one of these under "outcome", with a "message" and,
+where they are known, the "revision", the "release" and the "reason". Any other error exits with 1.
+
+  Outcome      Exit code   Meaning
+  Promoted     0           It is stable and the canary has no traffic left, or it was stable already.
+  RolledBack   1           It was rolled back, undone, or rejected by another datacenter.
+  TimedOut     2           The time is up, and the release goes on.
+  Superseded   2           Another push came first, or the target went back.
+
+With --image, it first waits until the target has been given that image, as by a GitOps sync. The Canary
+and its target need not exist yet. The template may have a digest besides your tag, or a tag besides your
+digest, and a later push that keeps the image is followed. Always set a timeout, because an image that
+was replaced before the wait began looks like one that has yet to come. For a change of configuration
+alone, wait for the sync first.
+
+With a group or -l, it waits for each Canary, and the worst outcome counts: RolledBack, then TimedOut,
+then Superseded. With -o, each one's own is under "canaries". -l takes those that have the labels at the
+start. Each waits for the images whose repository it uses. One that uses none of them waits until it
+does, so select only the Canaries that the push changes.`,
 		Example: `  kubectl apply -f web.yaml && serin wait web --timeout 30m
   git push && serin wait web --image example.com/web:v2 --timeout 30m
   kubectl apply -k shop && serin wait -l team=shop --timeout 30m`,
@@ -49,7 +66,7 @@ another push has superseded it. With a group or -l, the worst outcome counts. Pr
 		},
 	}
 	command.Flags().DurationVar(&options.timeout, "timeout", 0, "Give up after this long (default: no limit)")
-	command.Flags().BoolVar(&options.ignoreConfig, "ignore-config", false, "Go by the pod template alone, without reading ConfigMaps and Secrets")
+	command.Flags().BoolVar(&options.ignoreConfig, "ignore-config", false, "Read no ConfigMap or Secret, and so miss a push that changes only those")
 	command.Flags().StringArrayVar(&options.images, "image", nil, "First wait until the target has this image; can be repeated")
 	command.Flags().StringVarP(&selector, "selector", "l", "", "Wait for all Canaries with these labels, as in team=shop")
 	return command
