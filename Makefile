@@ -77,7 +77,7 @@ chaos:
 
 bench: bench-judge bench-scale
 
-# The tables of docs/comparison.md. JUDGE_ARGS="-table goals" prints the first alone.
+# The tables of docs/releases/comparison.md, and further ones. JUDGE_ARGS="-table goals" prints the first alone.
 bench-judge:
 	go run ./test/judge $(JUDGE_ARGS)
 

@@ -1,5 +1,5 @@
 // Package lab runs a Kubernetes control plane, a gateway and Prometheus as plain processes on
-// loopback, for the demo and for tests. Only the kubelet is a stand-in. See docs/lab.md.
+// loopback, for the demo and for tests. Only the kubelet is a stand-in. See docs/contributing/lab.md.
 package lab
 
 import (

@@ -1,4 +1,4 @@
-# Apply this same file in every datacenter. See docs/consul.md.
+# Apply this same file in every datacenter. See docs/routers/consul.md.
 apiVersion: v1
 kind: ServiceAccount
 metadata:

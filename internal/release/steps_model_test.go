@@ -13,7 +13,7 @@ type promisedStep struct {
 	approval bool
 }
 
-// stepsInTheManual works out a release's steps from docs/strategies.md, so that the laws do not
+// stepsInTheManual works out a release's steps from docs/releases/strategies.md, so that the laws do not
 // judge the plan by the code that made it.
 func stepsInTheManual(spec *flagger.CanarySpec) []promisedStep {
 	a := spec.Analysis

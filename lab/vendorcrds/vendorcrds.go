@@ -1,7 +1,19 @@
 // Package vendorcrds gives a lab the CRDs of vendors that ship them in no Go module.
 //
 // The real definitions are read from the folder that the variable SERIN_VENDOR_CRDS names. Without
-// it, stand-ins serve the same kinds and check nothing.
+// it, stand-ins serve the same kinds and check nothing. Give an absolute path, and fill its subfolders
+// from these repositories on GitHub:
+//
+//	apisix           apache/apisix-ingress-controller     2.2.0            config/crd/bases
+//	appmesh-v1beta1  aws/aws-app-mesh-controller-for-k8s  v0.5.0           the CRDs in deploy/all.yaml, as crds.yaml
+//	appmesh-v1beta2  aws/aws-app-mesh-controller-for-k8s  v1.13.3          config/crd/bases
+//	contour          projectcontour/contour               v1.33.6          examples/contour/01-crds.yaml
+//	gloo             solo-io/gloo                         v1.22.1          install/helm/gloo/crds
+//	keda             kedacore/keda                        v2.20.2          the ScaledObject in config/crd/bases
+//	knative          knative/serving                      knative-v1.23.0  config/core/300-resources
+//	kuma             kumahq/kuma                          v2.14.3          deployments/charts/kuma/crds
+//	smi              servicemeshinterface/smi-sdk-go      a143f8b          crds
+//	traefik          traefik/traefik-helm-chart           v41.3.0          traefik/crds
 package vendorcrds
 
 import (

@@ -1,4 +1,4 @@
-// Command judge prints the tables of docs/comparison.md: how often simulated releases are stopped,
+// Command judge prints the tables behind docs/releases/comparison.md: how often simulated releases are stopped,
 // with a comparison, by thresholds alone and by a rank test. It fails if a goal is missed.
 package main
 

@@ -24,7 +24,7 @@ type ComparisonStatus struct {
 // ComparisonVerdict is where one comparison stands.
 type ComparisonVerdict string
 
-// The verdicts. Worse rolls the release back, and NoData and Error hold it. docs/comparison.md says when the others do.
+// The verdicts. Worse rolls the release back, and NoData and Error hold it. docs/releases/comparison.md says when the others do.
 const (
 	// VerdictPending is a comparison that has counted nothing yet, as during a warm-up.
 	VerdictPending ComparisonVerdict = "Pending"

@@ -1,6 +1,6 @@
 // Package compare is the statistics of judging a canary against its primary. It does no I/O and
 // keeps no state: counts go in, and all that it remembers is in a flagger.ComparisonResult.
-// docs/comparison.md gives the method and its assumptions.
+// docs/releases/comparison.md gives the method and its assumptions.
 package compare
 
 import (

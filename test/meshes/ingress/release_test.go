@@ -45,7 +45,7 @@ func TestABadRevisionIsRolledBackAndAGoodOnePromotedWithoutLosingARequest(t *tes
 		web.deleteCanary()
 		web.expectVersion("a request after the deletion", web.visit, "v3")
 		t.Log(traffic.Stop())
-		// Behind Contour, the last write of a hand-back can cost a request, as docs/ingress.md says.
+		// Behind Contour, the last write of a hand-back can cost a request, as docs/routers/ingress.md says.
 		if p.name != "contour" {
 			web.expectNoLoss("the deletion", traffic)
 		}
