@@ -23,6 +23,7 @@ const overdueSeconds = 120
 // It does not use increase(), which extrapolates, needs two samples in every window, and misses
 // the first error of a series. It subtracts each series' last sample before a window from its last
 // sample within it, so that every request is in one window of any run of adjoining ones.
+// It misses what a pod served after its last scrape, and samples that reach Prometheus after later ones.
 type Counter struct {
 	selection
 	// all and good select the series that count every request, and those that went well.
