@@ -164,7 +164,7 @@ func (m *machine) recordObservation() {
 	m.noteTarget()
 	if m.Primary.Exists {
 		m.status.PrimaryReplicas = m.Primary.Replicas
-		m.growWithPrimary()
+		m.scaleWithPrimary()
 	}
 	m.notePartition()
 	if m.Target.Exists && m.Target.parked() {

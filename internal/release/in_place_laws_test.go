@@ -43,7 +43,8 @@ func (l *laws) ofServices() {
 	if l.down || l.unread || l.staleReads || l.canary.Spec.Suspend || !a.seen.RouteWritten || l.crashAfter == 0 || s.Route == nil {
 		return
 	}
-	l.hold(3, weightOf(s) == 100 || !slices.ContainsFunc(a.behind(a.service), l.unjudged), "the user's Service leads to %v", a.behind(a.service))
+	takesBoth := weightOf(s) == 100 || l.canary.Spec.SplitsByReplicas()
+	l.hold(3, takesBoth || !slices.ContainsFunc(a.behind(a.service), l.unjudged), "the user's Service leads to %v", a.behind(a.service))
 	serves := slices.ContainsFunc(l.primary.pods, func(p *pod) bool { return l.primary.isReady(p, l.now) && !l.unjudged(p.template) })
 	l.hold(14, !serves || len(a.behind(primary)) > 0 && len(a.behind(a.service)) > 0, "a Service leads to none of the stable pods that are ready")
 }

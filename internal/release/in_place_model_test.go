@@ -226,7 +226,8 @@ func (a *heldApp) perform(write desired.Write) bool {
 	case write.Verb == desired.Delete:
 		a.beside = deployment{broken: a.beside.broken}
 	case wanted != nil && wanted.GetName() == "web-canary" && wanted.GroupVersionKind() == workload.DeploymentKind:
-		if replicas := count(wanted, "replicas"); replicas < a.beside.replicas {
+		// Where pods are the share, no route comes before them.
+		if replicas := count(wanted, "replicas"); replicas < a.beside.replicas && (replicas == 0 || !a.canary.Spec.SplitsByReplicas()) {
 			a.laws.ofCanaryPodGoing()
 		}
 		a.besideObject, a.beside.exists = wanted.DeepCopy(), true

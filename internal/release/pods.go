@@ -40,16 +40,25 @@ func (m *machine) canarySize(t flagger.Traffic) int32 {
 	return max(size.Canary, percentOf(size.Primary, max(share(t), t.Mirror)))
 }
 
-// growWithPrimary measures shares against the most pods that a target in place has had during the release.
+// scaleWithPrimary measures shares against the most pods that a target in place has had during the release.
 // Its canary has no autoscaler, and would otherwise take its share of a rising load with the pods that it began with.
-func (m *machine) growWithPrimary() {
-	r := m.release()
-	if !m.InPlace || m.Partitioned || !m.underWay() || m.Primary.Replicas <= r.Size.Primary {
+// Where pods are the share, it shrinks with the target too, or it would get more than its step's.
+func (m *machine) scaleWithPrimary() {
+	if !m.InPlace || m.Partitioned || !m.underWay() || m.status.Route == nil {
 		return
 	}
-	r.Size.Primary = m.Primary.Replicas
-	if m.status.Route != nil && m.traffic().ReachesCanary() {
-		r.Size.Peak = max(r.Size.Peak, m.canarySize(m.traffic()))
+	r, size := m.release(), max(m.Primary.Replicas, 1)
+	shrinks := size < r.Size.Primary && m.SplitsByPods && share(m.traffic()) < 100
+	if size <= r.Size.Primary && !shrinks {
+		return
+	}
+	hadItsPods := m.canaryShort(r.Wanted) == nil
+	r.Size.Primary = size
+	if hadItsPods && m.canaryShort(r.Wanted) != nil && r.Promotion == "" {
+		m.interruptStep() // before the shortage is taken for lost pods
+	}
+	if needed := m.canarySize(m.traffic()); m.traffic().ReachesCanary() && (shrinks || needed > r.Size.Peak) {
+		r.Size.Peak = needed
 	}
 }
 
