@@ -92,6 +92,14 @@ func boundJob(spec map[string]any, hook flagger.Webhook) {
 	if spec["backoffLimit"] == nil && spec["backoffLimitPerIndex"] == nil {
 		spec["backoffLimit"] = int64(max(hook.Retries, 0))
 	}
+	// A drained or lost node says nothing of the revision, so such a pod is replaced and not counted.
+	if spec["podFailurePolicy"] == nil {
+		spec["podFailurePolicy"] = map[string]any{"rules": []any{map[string]any{
+			"action":          string(batchv1.PodFailurePolicyActionIgnore),
+			"onPodConditions": []any{map[string]any{"type": string(corev1.DisruptionTarget), "status": string(corev1.ConditionTrue)}},
+		}}}
+		delete(spec, "podReplacementPolicy") // only the default goes with such a policy
+	}
 }
 
 func jobVariables(canary *flagger.Canary, run release.Job) map[string]string {

@@ -70,8 +70,15 @@ func LastLines(output string, secrets []string) string {
 	var parts []string
 	for _, secret := range secrets {
 		for line := range strings.Lines(secret) {
-			if line = strings.TrimSpace(line); len(line) >= shortestSecret && strings.Contains(output, line) {
+			line = strings.TrimSpace(line)
+			if len(line) >= shortestSecret && strings.Contains(output, line) {
 				parts = append(parts, line)
+			}
+			// The kubelet keeps only the end of a log, and may cut through a secret.
+			for cut := max(len(line)-len(output), 1); len(line)-cut >= shortestSecret; cut++ {
+				if strings.HasPrefix(output, line[cut:]) {
+					parts = append(parts, line[cut:])
+				}
 			}
 		}
 	}

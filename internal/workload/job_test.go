@@ -53,6 +53,7 @@ metadata: {name: smoke-1, namespace: shop, labels: {team: pay, serin.dev/canary:
 spec:
   activeDeadlineSeconds: 630
   backoffLimit: 0
+  podFailurePolicy: {rules: [{action: Ignore, onPodConditions: [{type: DisruptionTarget, status: "True"}]}]}
   template:
     spec:
       restartPolicy: Never
@@ -78,11 +79,12 @@ spec:
 func TestACronJobsOwnLimitsAndItsWishForQuietStand(t *testing.T) {
 	got := jobFrom(t, `
 metadata: {annotations: {serin.dev/show-output: "false"}}
-spec: {jobTemplate: {spec: {activeDeadlineSeconds: 60, backoffLimit: 1, template: {spec: {containers: []}}}}}`, flagger.Webhook{Timeout: "1h", Retries: 9})
+spec: {jobTemplate: {spec: {activeDeadlineSeconds: 60, backoffLimit: 1, podFailurePolicy: {rules: []}, template: {spec: {containers: []}}}}}`, flagger.Webhook{Timeout: "1h", Retries: 9})
 
 	want := fromYAML[map[string]any](t, `
 activeDeadlineSeconds: 60
 backoffLimit: 1
+podFailurePolicy: {rules: []}
 template: {metadata: {annotations: {serin.dev/show-output: "false"}}, spec: {restartPolicy: Never, containers: []}}`)
 	if diff := cmp.Diff(any(want), got["spec"]); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
@@ -110,6 +112,7 @@ func TestLastLinesAreShortPrintableAndWithoutSecrets(t *testing.T) {
 	for output, want := range map[string]string{
 		"1\n2\n3\n\n4\r\n5\n6\n":                      "2 | 3 | 4 | 5 | 6",
 		"login on sesame-street\twith sesame\nMIIEvQ": "login on [hidden] with [hidden] | [hidden]",
+		"me-street was the token\nFAIL":               "[hidden] was the token | FAIL",
 		"\x1b[31mred\x00":                             "[31mred",
 		"sesame" + strings.Repeat("x", 398):           "...n]" + strings.Repeat("x", 398),
 	} {

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	policyv1 "k8s.io/api/policy/v1"
+
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/lab"
 	"serin.dev/serin/lab/kubelet"
@@ -97,12 +99,13 @@ func TestAPipelineWaitsForItsImageWhileAJobAndAJSONEndpointJudgeIt(t *testing.T)
 	})
 	s.expectText("the metrics", s.metricsAt(listen), "serin_controller_active 1", `workqueue_longest_running_processor_seconds{controller="canary",name="canary"}`)
 
-	// The Job outlasts the controller and an edit.
+	// The Job outlasts the controller, an edit and the drain of its node.
 	testPods := kubelet.PodsOf(s.namespace, "", "smoke")
 	letRun := cluster.Kubelet.PreventStart(testPods)
 	s.apply(smokeTests, true, 0)
 	passed := web.awaitJob(1)
 	s.controller.Kill()
+	s.must(cluster.SubResource("eviction").Create(s.Context(), &s.pods(map[string]string{"job-name": passed})[0], &policyv1.Eviction{}))
 	s.patch("Canary", "web", "{spec: {progressDeadlineSeconds: 300}}")
 	s.must(s.controller.Start())
 	letRun()
