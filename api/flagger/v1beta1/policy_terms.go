@@ -132,6 +132,11 @@ func (t *PolicyTerms) Validate() Findings {
 			f.Refuse(required.Child("metrics").Index(i).Child("templateRef", "namespace"), "is empty, so each team could write the query itself; name a namespace of yours")
 		}
 	}
+	for i, hook := range t.Required.Webhooks {
+		if hook.Job != nil {
+			f.Refuse(required.Child("webhooks").Index(i).Child("job"), "names a CronJob of each team's namespace, which that team could empty; require a url of yours, or put the hook under defaults")
+		}
+	}
 	return f
 }
 
