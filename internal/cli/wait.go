@@ -44,8 +44,8 @@ alone, wait for the sync first.
 
 With a group or -l, it waits for each Canary, and the worst outcome counts: RolledBack, then TimedOut,
 then Superseded. With -o, each one's own is under "canaries". -l takes those that have the labels at the
-start. Each waits for the images whose repository it uses. One that uses none of them waits until it
-does, so select only the Canaries that the push changes.`,
+start. Each waits for the images whose repository it uses. Once all images have come, one that uses none
+of them is followed with the revision that it has then.`,
 		Example: `  kubectl apply -f web.yaml && serin wait web --timeout 30m
   git push && serin wait web --image example.com/web:v2 --timeout 30m
   kubectl apply -k shop && serin wait -l team=shop --timeout 30m`,

@@ -16,8 +16,10 @@ import (
 // imageWatch holds a wait back until the target asks for some images, as it does only once GitOps has synced.
 type imageWatch struct {
 	images []string
-	// shared is true if the images are for several Canaries. Each then needs those whose repository it uses, and one at least.
+	// shared is true if the images are for several Canaries. Each then needs those whose repository it uses.
 	shared bool
+	// usesNone is true while the target has none of those repositories.
+	usesNone bool
 	// found are the images that the revision which is waited for has.
 	found []string
 
@@ -68,6 +70,14 @@ func (iw *imageWatch) lacks(has []string) (missing []string) {
 	return missing
 }
 
+func (iw *imageWatch) hasRepositoryOf(image string) bool {
+	repository, _, _ := splitImage(image)
+	return slices.ContainsFunc(iw.images, func(given string) bool {
+		other, _, _ := splitImage(given)
+		return other == repository
+	})
+}
+
 // awaitImages returns the target once it asks for the images. If their release came and went between two looks, it returns its end.
 func (w *waiter) awaitImages(ctx context.Context, canary *flagger.Canary) (*targetState, *waitResult, error) {
 	iw, status := w.images, &canary.Status
@@ -92,11 +102,16 @@ func (w *waiter) awaitImages(ctx context.Context, canary *flagger.Canary) (*targ
 	if len(missing) == 0 {
 		return &now, nil, nil
 	}
+	iw.usesNone = iw.shared && len(has) > 0 && !slices.ContainsFunc(has, iw.hasRepositoryOf)
 	for _, record := range status.History {
 		// An undo goes back to its images without anybody's push.
 		if record.Number > *iw.after && record.Outcome != flagger.OutcomeRestored && len(iw.lacks(record.Revision.Images)) == 0 {
 			return nil, trackedRevision{id: record.Revision.ID}.recorded(record), nil
 		}
+	}
+	if now.askedFor != "" && has == nil {
+		w.printProgress("Waiting for the controller to take up the push that it has put aside.")
+		return nil, nil, nil
 	}
 	if w.target != nil {
 		return nil, overtaken(), nil

@@ -145,8 +145,24 @@ func (set *waitSet) check(ctx context.Context) (done bool, err error) {
 		if set.mayBeRetried(w) {
 			w.end, w.target, w.revision = nil, nil, nil
 		}
+		// The sync has come, and had no image for this one.
+		if w.images != nil && w.images.usesNone && w.target == nil && set.unfound(w.images.images) == "" {
+			w.images = nil
+		}
 	}
 	return done, nil
+}
+
+// unfound returns one of the images that no member has been given, if there is any.
+func (set *waitSet) unfound(images []string) string {
+	for _, image := range images {
+		if !slices.ContainsFunc(set.members, func(w *waiter) bool {
+			return w.images != nil && (w.target != nil || w.end != nil) && slices.Contains(w.images.found, image)
+		}) {
+			return image
+		}
+	}
+	return ""
 }
 
 // mayBeRetried reports a Canary that only another's failure has rolled back, while that other is still awaited. Its fix brings this one along.
@@ -161,7 +177,7 @@ func (set *waitSet) mayBeRetried(w *waiter) bool {
 // setResult is how a wait for several Canaries ended. Its outcome is the worst of theirs.
 type setResult struct {
 	Outcome  flagger.Outcome `json:"outcome"`
-	Canaries []namedResult  `json:"canaries"`
+	Canaries []namedResult   `json:"canaries"`
 }
 
 type namedResult struct {
@@ -174,7 +190,7 @@ var bestFirst = []flagger.Outcome{flagger.OutcomePromoted, flagger.OutcomeSupers
 func (s *session) printSetResult(set *waitSet, images []string) error {
 	result := setResult{Outcome: flagger.OutcomePromoted}
 	var promoted []view.Line
-	var others, found []string
+	var others []string
 	for _, w := range set.members {
 		result.Canaries = append(result.Canaries, namedResult{w.name, *w.end})
 		if slices.Index(bestFirst, w.end.Outcome) > slices.Index(bestFirst, result.Outcome) {
@@ -185,13 +201,10 @@ func (s *session) printSetResult(set *waitSet, images []string) error {
 		} else {
 			others = append(others, w.name+": "+w.whyNotPromoted())
 		}
-		if w.images != nil {
-			found = append(found, w.images.found...)
-		}
 	}
 	// A misspelt repository must not pass for a release.
-	if at := slices.IndexFunc(images, func(image string) bool { return !slices.Contains(found, image) }); at >= 0 && len(others) == 0 {
-		return fmt.Errorf("--image: none of these Canaries has %s; correct it, or select the one that does", images[at])
+	if image := set.unfound(images); image != "" && len(others) == 0 {
+		return fmt.Errorf("--image: none of these Canaries has %s; correct it, or select the one that does", image)
 	}
 	if err := s.print(result, promoted); err != nil {
 		return err

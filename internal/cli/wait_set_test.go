@@ -79,6 +79,17 @@ func TestWaitForAnImageThatWasRolledBackInPlaceGoesByWhatTheUserAskedFor(t *test
 	d.serin("wait", "web", "--image", "web:v1", "--timeout", "2s").printsStderr(2, "Timed out", "It has web:v2.")
 }
 
+func TestWaitForAnImageSitsOutThePromotionBehindWhichItsPushIsPutAside(t *testing.T) {
+	t.Parallel()
+	d := newUser(t)
+	d.sync("web", "web:v2", "b", workload.AskedForAnnotation+": c")
+	canary := d.member("web", "{stable: {id: a}, target: {revision: c, template: other}}")
+	waiting := d.start("wait", "web", "--image", "web:v3").says("to take up the push that it has put aside")
+
+	d.report(canary, "{stable: {id: c}, "+d.sync("web", "web:v3", "c")+", history: ["+endOf(2, "c", "web:v3", "Promoted")+"]}")
+	waiting.ends().printsStderr(0)
+}
+
 func TestWaitForASelectorEndsWithTheWorstOutcomeOnceAllHaveOne(t *testing.T) {
 	t.Parallel()
 	d := newUser(t)
@@ -117,6 +128,8 @@ func TestWaitGivesEachSelectedCanaryItsOwnImagesAndRefusesWhatCannotWork(t *test
 		"-l team=shop --image api:v2 --image web:v2":                {0, "web: The target asks for"},
 		"-l team=shop --image api:v2 --image web:v3 --timeout 2s":   {2, "web: Timed out after 2s. Waiting for Deployment web to be given web:v3."},
 		"-l team=shop --image api:v2 --image web:v2 --image wbe:v2": {1, "none of these Canaries has wbe:v2"},
+		"-l team=shop --image api:v2":                               {0, "web: The target asks for"},
+		"-l team=shop --image api:v3 --timeout 2s":                  {2, "2 of 2 Canaries"},
 		"-l team=bank":     {1, "has the labels team=bank"},
 		"--selector=":      {1, "--selector: is empty"},
 		"web -l team=shop": {1, "not both"},
