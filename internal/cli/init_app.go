@@ -101,7 +101,7 @@ func appInFiles(set *userfiles.Set, target targetName, options propose.Options) 
 	if app.Ingresses, err = decodeSiblings[networkingv1.Ingress](set, source, ingressKind); err != nil {
 		return app, err
 	}
-	app.Others = set.Beside(source, options.OtherKinds()...)
+	app.Others = append(set.Beside(source, options.RouteKinds()...), set.Anywhere(source, options.PolicyKinds()...)...)
 	app.Autoscalers, err = decodeSiblings[autoscalingv2.HorizontalPodAutoscaler](set, source, autoscalerKind)
 	return app, err
 }
@@ -178,7 +178,7 @@ func (s *session) appInCluster(ctx context.Context, target targetName, options p
 	if holder := stored.GetLabels()[workload.HeldByLabel]; holder != "" {
 		return app, fmt.Errorf("the %s has a Canary already, %s", name, holder)
 	}
-	for _, kind := range options.OtherKinds() {
+	for _, kind := range append(options.RouteKinds(), options.PolicyKinds()...) {
 		list, err := c.Resource(kind).List(ctx, metav1.ListOptions{})
 		switch {
 		case apierrors.IsForbidden(err):

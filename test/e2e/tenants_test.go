@@ -21,6 +21,7 @@ func TestACanaryTakesAnotherNamespacesRequestsOnlyWithItsConsent(t *testing.T) {
 		"its ServiceEntry": anotherNamespacesServiceEntry,
 		"its GRPCRoute":    anotherNamespacesGRPCRoute,
 		"its Upstream":     anotherNamespacesUpstream,
+		"its policy":       anotherNamespacesPolicy,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -38,6 +39,19 @@ func (s *scene) letIn(other *scene, kind, name string) {
 func (a *app) awaitRefusal(mentioning string) {
 	a.Helper()
 	a.awaitCondition(flagger.ConditionAccepted, metav1.ConditionFalse, mentioning)
+}
+
+func anotherNamespacesPolicy(shop, bank *scene) {
+	const admits = `{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: ledger}, spec: {podSelector: {}, ingress: [{from: [{
+	  namespaceSelector: {matchLabels: {client-of: %s}}, podSelector: {matchExpressions: [{key: app, operator: In, values: [%s]}]}}]}]}}`
+	shop.patch("v1 Namespace", shop.namespace, "{metadata: {labels: {client-of: %s}}}", bank.namespace)
+	bank.apply(admits, bank.namespace, "web")
+	web := shop.app("web").deploy(1)
+	web.addCanary("{}")
+	web.awaitCondition(flagger.ConditionResolvedRefs, metav1.ConditionFalse, "NetworkPolicy "+bank.namespace+"/ledger selects in spec.ingress")
+
+	bank.apply(admits, bank.namespace, "web, web-primary")
+	web.awaitPhase(flagger.PhaseInitialized)
 }
 
 func anotherNamespacesService(shop, bank *scene) {

@@ -39,6 +39,9 @@ func (l *linter) addCopy(app *adoption.App, target *workload.Workload) {
 	primary := l.options.Workload.SnapshotOfTarget(l.canary.Name, target, label, nil).PrimaryTemplate(target.Object.GetName())
 	app.TargetLabels, app.PrimaryLabels = target.Template.Labels(), primary.Labels()
 	app.Pod, _ = target.Template.PodSpec() // errors in a workload are left to kubectl
+	if labels, known := l.namespaceLabels(); known {
+		app.NamespaceLabels = labels
+	}
 	app.Services = l.set.Beside(l.object, workload.ServiceKind)
-	app.Policies, app.Monitors = l.set.Beside(l.object, adoption.PolicyKinds...), l.set.Beside(l.object, adoption.MonitorKind)
+	app.Policies, app.Monitors = l.set.Anywhere(l.object, adoption.PolicyKinds...), l.set.Anywhere(l.object, adoption.MonitorKind)
 }

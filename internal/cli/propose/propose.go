@@ -52,7 +52,7 @@ type App struct {
 	Autoscalers []autoscalingv2.HorizontalPodAutoscaler
 	// Ingresses matter only where NeedsIngress says so.
 	Ingresses []networkingv1.Ingress
-	// Others are of the kinds that Options.OtherKinds lists.
+	// Others are of Options.RouteKinds and Options.PolicyKinds.
 	Others []*unstructured.Unstructured
 }
 
@@ -74,8 +74,8 @@ func (o Options) NeedsIngress() bool {
 	return r != nil && r.Describe().Uses(router.IngressRef)
 }
 
-// OtherKinds are those of the app's own routes, of those that the Canary's could replace, and of what a copy could escape.
-func (o Options) OtherKinds() []schema.GroupVersionKind {
+// RouteKinds are those of the app's own routes, and of those that the Canary's could replace.
+func (o Options) RouteKinds() []schema.GroupVersionKind {
 	kinds := userroutes.KindsOf(providers.Newest(o.Provider))
 	if r, known := providers.Lookup(o.Provider); known {
 		source := r.Describe().Source
@@ -85,10 +85,15 @@ func (o Options) OtherKinds() []schema.GroupVersionKind {
 			}
 		}
 	}
+	return kinds
+}
+
+// PolicyKinds are those that a copy could escape.
+func (o Options) PolicyKinds() []schema.GroupVersionKind {
 	if o.inPlace() {
-		return kinds
+		return nil
 	}
-	return append(slices.Concat(kinds, adoption.PolicyKinds), adoption.MonitorKind)
+	return append(slices.Clone(adoption.PolicyKinds), adoption.MonitorKind)
 }
 
 func (o Options) inPlace() bool {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -188,14 +189,31 @@ func (s *Set) Names(kind, namespace string) []string {
 }
 
 // Beside returns the objects of some kinds in another's namespace, each once. It leaves out those that cannot be read.
-func (s *Set) Beside(other *Object, kinds ...schema.GroupVersionKind) []*unstructured.Unstructured {
-	var objects []*unstructured.Unstructured
+func (s *Set) Beside(other *Object, kinds ...schema.GroupVersionKind) (objects []*unstructured.Unstructured) {
 	for _, kind := range kinds {
-		for _, name := range s.Names(kind.Kind, s.Namespace(other)) {
-			object, err := s.Find(other, kind.Kind, s.Namespace(other), name).Unstructured(s.Namespace(other))
-			if err == nil && object.GroupVersionKind().Group == kind.Group {
-				objects = append(objects, object)
+		objects = append(objects, s.in(s.Namespace(other), other, kind)...)
+	}
+	return objects
+}
+
+// Anywhere is Beside for all namespaces.
+func (s *Set) Anywhere(other *Object, kinds ...schema.GroupVersionKind) (objects []*unstructured.Unstructured) {
+	scopes := slices.SortedFunc(maps.Keys(s.names), func(a, b identity) int { return strings.Compare(a.namespace, b.namespace) })
+	for _, kind := range kinds {
+		for _, scope := range scopes {
+			if scope.kind == kind.Kind {
+				objects = append(objects, s.in(scope.namespace, other, kind)...)
 			}
+		}
+	}
+	return objects
+}
+
+func (s *Set) in(namespace string, referrer *Object, kind schema.GroupVersionKind) (objects []*unstructured.Unstructured) {
+	for _, name := range s.Names(kind.Kind, namespace) {
+		object, err := s.Find(referrer, kind.Kind, namespace, name).Unstructured(namespace)
+		if err == nil && object.GroupVersionKind().Group == kind.Group {
+			objects = append(objects, object)
 		}
 	}
 	return objects

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
@@ -51,7 +52,7 @@ func (o *observation) appToAdopt(ctx context.Context, r desired.Routing) (app ad
 		if app.Pod, err = o.Target.Template.PodSpec(); err != nil {
 			return app, err
 		}
-		if app.Services, err = o.filedUnder(ctx, serviceKind, app.ServiceKeys()); err != nil {
+		if app.Services, err = filedUnder(ctx, o.read, serviceKind, app.ServiceKeys()); err != nil {
 			return app, err
 		}
 		app.Apex, err = o.get(serviceKind, o.Canary.Spec.ServiceName())
@@ -76,7 +77,7 @@ func (o *observation) findPolicies(ctx context.Context, app *adoption.App, adopt
 		if offered, err := o.from.Cache.Offers(ctx, kind, askAgainAfter); !offered {
 			return nil, err
 		}
-		return o.filedUnder(ctx, kind, keys)
+		return filedUnder(ctx, o.read.In(metav1.NamespaceAll), kind, keys)
 	}
 	keys := app.PolicyKeys()
 	for _, kind := range adoption.PolicyKinds {
@@ -86,14 +87,23 @@ func (o *observation) findPolicies(ctx context.Context, app *adoption.App, adopt
 		}
 		app.Policies = append(app.Policies, found...)
 	}
+	if len(app.Policies) > 0 {
+		namespace, err := o.namespace(ctx, o.Canary.Namespace)
+		if err != nil {
+			return err
+		}
+		if namespace != nil {
+			app.NamespaceLabels = namespace.Labels
+		}
+	}
 	app.Monitors, err = find(caches.Kind{GroupVersionKind: adoption.MonitorKind, Keys: whole(adoption.KeysOfMonitor)}, app.MonitorKeys())
 	return err
 }
 
 // filedUnder returns other people's objects that have any of some keys, each once.
-func (o *observation) filedUnder(ctx context.Context, kind caches.Kind, keys []string) (all []*unstructured.Unstructured, err error) {
+func filedUnder(ctx context.Context, read caches.Reader, kind caches.Kind, keys []string) (all []*unstructured.Unstructured, err error) {
 	for _, key := range keys {
-		found, err := o.read.AllowStale().GetAll(ctx, kind, key)
+		found, err := read.AllowStale().GetAll(ctx, kind, key)
 		if err != nil {
 			return nil, err
 		}

@@ -11,7 +11,7 @@ import (
 	"serin.dev/serin/internal/controller/caches"
 )
 
-// namespaceKind is watched only once a Canary needs another namespace's word.
+// namespaceKind is watched only once a Canary needs a namespace's labels or annotations.
 var namespaceKind = caches.Kind{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("Namespace"), MetadataOnly: true}
 
 // agrees reports whether an object of another namespace, which may be nil, or else that whole
@@ -20,12 +20,12 @@ func (o *observation) agrees(ctx context.Context, namespace string, object *unst
 	if object != nil && flagger.AllowsNamespace(object.GetAnnotations(), o.Canary.Namespace) {
 		return true, nil
 	}
-	whole, err := o.otherNamespace(ctx, namespace)
+	whole, err := o.namespace(ctx, namespace)
 	return whole != nil && flagger.AllowsNamespace(whole.Annotations, o.Canary.Namespace), err
 }
 
-// otherNamespace is nil if there is none, or if the controller may not see it.
-func (o *observation) otherNamespace(ctx context.Context, name string) (*metav1.PartialObjectMetadata, error) {
+// namespace is nil if there is none, or if the controller may not see it.
+func (o *observation) namespace(ctx context.Context, name string) (*metav1.PartialObjectMetadata, error) {
 	if o.from.Namespace != "" {
 		return nil, nil
 	}

@@ -189,7 +189,7 @@ func (o *observation) objectionTo(ctx context.Context, claim router.Claim, host 
 		return "", err
 	}
 	if named.Doubtful && named.Service == "" {
-		if namespace, err := o.otherNamespace(ctx, named.Namespace); namespace == nil {
+		if namespace, err := o.namespace(ctx, named.Namespace); namespace == nil {
 			return "", err
 		}
 	}

@@ -30,7 +30,9 @@ type App struct {
 	Apex *unstructured.Unstructured
 	// Services include all that select the target's pods.
 	Services []*unstructured.Unstructured
-	// Policies are the namespace's objects of PolicyKinds.
+	// NamespaceLabels are nil if they are unknown.
+	NamespaceLabels map[string]string
+	// Policies are objects of PolicyKinds, from any namespace.
 	Policies []*unstructured.Unstructured
 	// Monitors are those of MonitorKind.
 	Monitors []*unstructured.Unstructured

@@ -166,6 +166,47 @@ func TestAPolicyThatWouldMissThePrimaryIsNamedWithTheSelectorToWrite(t *testing.
 	}
 }
 
+func TestAnnamespacesPolicyCountsIfItReachesTheApp(t *testing.T) {
+	admits := func(guarded, app, namespaces string) string {
+		return `podSelector: {matchLabels: {app: ` + guarded + `}}, ingress: [{from: [{podSelector: {matchLabels: {app: ` + app + `}}, ` + namespaces + `}]}]`
+	}
+	const (
+		byName, byTier = `namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: shop}}`, `namespaceSelector: {matchLabels: {tier: front}}`
+		ofWeb, named   = `selector: {matchLabels: {app: web}}`, "/guard selects"
+	)
+	for _, test := range []struct {
+		name, kind, namespace, tier string
+		specs                       []string
+		want                        string
+	}{
+		{"a database admits the app", "NetworkPolicy", "data", "", []string{admits("db", "web", byName)}, "NetworkPolicy data/guard selects in spec.ingress"},
+		{"from any namespace", "NetworkPolicy", "data", "", []string{admits("db", "web", "namespaceSelector: {}")}, named},
+		{"by a label that the namespace has", "NetworkPolicy", "data", "front", []string{admits("db", "web", byTier)}, named},
+		{"by one that it lacks", "NetworkPolicy", "data", "back", []string{admits("db", "web", byTier)}, ""},
+		{"by one that it may have", "NetworkPolicy", "data", "", []string{admits("db", "web", byTier)}, named},
+		{"it admits a namesake beside it", "NetworkPolicy", "data", "", []string{admits("db", "web", "")}, ""},
+		{"a twin admits the primary", "NetworkPolicy", "data", "", []string{admits("db", "web", byName), admits("db", "web-primary", byName)}, ""},
+		{"only the cache admits the primary", "NetworkPolicy", "data", "", []string{admits("db", "web", byName), admits("cache", "web-primary", byName)}, named},
+		{"a namesake's budget", "PodDisruptionBudget", "data", "", []string{ofWeb}, ""},
+		{"a monitor of the app's namespace", "PodMonitor", "monitoring", "", []string{ofWeb + `, namespaceSelector: {matchNames: [bank, shop]}`}, named},
+		{"a monitor of all", "PodMonitor", "monitoring", "", []string{ofWeb + `, namespaceSelector: {any: true}`}, named},
+		{"the mesh's own policy", "AuthorizationPolicy", "istio-system", "", []string{ofWeb}, named},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			app := web(t, "")
+			if test.tier != "" {
+				app.NamespaceLabels = map[string]string{"tier": test.tier}
+			}
+			for _, spec := range test.specs {
+				if policy := object(t, test.kind, "name: guard, namespace: "+test.namespace, spec); isFound(adoption.KeysOfPolicy(policy), app.PolicyKeys()) {
+					app.Policies = append(app.Policies, policy)
+				}
+			}
+			expect(t, app, test.want)
+		})
+	}
+}
+
 func TestAServiceMonitorIsNamedIfItScrapesThePrimaryAndNoneScrapesTheCanary(t *testing.T) {
 	const apex, named = `selector: {matchLabels: {app: web}}`, "ServiceMonitor scrape selects no Service that leads to the pods of web"
 	for _, test := range []struct {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
@@ -12,10 +13,10 @@ import (
 	"serin.dev/serin/internal/router/services"
 )
 
-// A namespace can have thousands of apps. These keys let a cache hand each only the objects that may concern it.
+// A cluster can have thousands of apps. These keys let a cache hand each only the objects that may concern it.
 
-// anyLabels is the key of a monitor that needs no label with a certain value.
-const anyLabels = "*"
+// wildcard stands in a key for the namespace or the label of a selector that needs no certain one.
+const wildcard = "*"
 
 // SelectorKeys files a Service under one label of its selector, which any pod that it selects has.
 // Services that a Canary looks after are left out.
@@ -35,8 +36,8 @@ func (app App) ServiceKeys() []string { return sets.List(keysOf(app.TargetLabels
 func KeysOfPolicy(policy *unstructured.Unstructured) []string {
 	keys := sets.New[string]()
 	for _, c := range choicesOf(policy) {
-		for _, selector := range c.selectors {
-			keys = keys.Union(namedIn(selector, selection.Equals, selection.In, selection.NotIn))
+		for _, s := range c.selectors {
+			keys.Insert(s.scoped(namedIn(s.objects, selection.Equals, selection.In, selection.NotIn))...)
 		}
 	}
 	return sets.List(keys)
@@ -44,26 +45,50 @@ func KeysOfPolicy(policy *unstructured.Unstructured) []string {
 
 // PolicyKeys are the labels that one side has and the other lacks. A policy that tells the two apart names one of them.
 func (app App) PolicyKeys() []string {
-	return sets.List(keysOf(app.TargetLabels).SymmetricDifference(keysOf(app.PrimaryLabels)))
+	return app.scoped(keysOf(app.TargetLabels).SymmetricDifference(keysOf(app.PrimaryLabels)))
 }
 
 // KeysOfMonitor files a ServiceMonitor under each label that it asks a Service for.
 func KeysOfMonitor(monitor *unstructured.Unstructured) []string {
-	for _, selector := range selectorsOfMonitor(monitor) {
-		if keys := namedIn(selector, selection.Equals, selection.In); len(keys) > 0 {
-			return sets.List(keys)
+	keys := sets.New[string]()
+	for _, s := range choicesOf(monitor)[0].selectors {
+		asked := namedIn(s.objects, selection.Equals, selection.In)
+		if len(asked) == 0 {
+			asked.Insert(wildcard)
 		}
+		keys.Insert(s.scoped(asked)...)
 	}
-	return []string{anyLabels}
+	return sets.List(keys)
 }
 
 // MonitorKeys are those under which KeysOfMonitor files the monitors that may select a Service of the app.
 func (app App) MonitorKeys() []string {
-	keys := sets.New(anyLabels)
+	keys := sets.New(wildcard)
 	for _, ofService := range slices.Concat(app.servicesOfSides()) {
 		keys = keys.Union(keysOf(ofService))
 	}
-	return sets.List(keys)
+	return app.scoped(keys)
+}
+
+// scoped puts the namespace before some keys, so that an app does not read its namesakes' policies.
+func (s selector) scoped(keys sets.Set[string]) []string {
+	namespace, one := s.namespaces.RequiresExactMatch(corev1.LabelMetadataName)
+	if !one {
+		namespace = wildcard
+	}
+	return within(namespace, keys)
+}
+
+func (app App) scoped(keys sets.Set[string]) []string {
+	return append(within(app.Canary.Namespace, keys), within(wildcard, keys)...)
+}
+
+func within(namespace string, keys sets.Set[string]) []string {
+	list := sets.List(keys)
+	for i, key := range list {
+		list[i] = namespace + ":" + key
+	}
+	return list
 }
 
 func keysOf(set map[string]string) sets.Set[string] {
@@ -74,9 +99,9 @@ func keysOf(set map[string]string) sets.Set[string] {
 	return keys
 }
 
-func namedIn(selector labels.Selector, operators ...selection.Operator) sets.Set[string] {
+func namedIn(objects labels.Selector, operators ...selection.Operator) sets.Set[string] {
 	keys := sets.New[string]()
-	requirements, _ := selector.Requirements()
+	requirements, _ := objects.Requirements()
 	for _, requirement := range requirements {
 		if slices.Contains(operators, requirement.Operator()) {
 			for _, value := range requirement.ValuesUnsorted() {

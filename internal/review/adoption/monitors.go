@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"serin.dev/serin/internal/router/services"
@@ -19,13 +17,13 @@ func blindMonitors(app App) []Loss {
 	toPrimary, toCanary := app.servicesOfSides()
 	var findings []Loss
 	for _, monitor := range app.Monitors {
-		selected := choice{selectors: selectorsOfMonitor(monitor)}
-		if slices.ContainsFunc(toCanary, selected.includes) {
+		selected := func(service map[string]string) bool { return app.chooses(choicesOf(monitor)[0], service) }
+		if slices.ContainsFunc(toCanary, selected) {
 			return nil
 		}
-		if slices.ContainsFunc(toPrimary, selected.includes) {
+		if slices.ContainsFunc(toPrimary, selected) {
 			findings = append(findings, Loss{
-				Kind: monitor.GetKind(), Name: monitor.GetName(), NeedsPods: true,
+				Kind: monitor.GetKind(), Name: app.nameOf(monitor), NeedsPods: true,
 				Harm:   fmt.Sprintf("selects no Service that leads to the pods of %s, so a canary is not scraped", app.Canary.Spec.TargetRef.Name),
 				WayOut: fmt.Sprintf("have it select Service %s too, or add the labels that it selects to spec.service.canary.labels", app.Canary.Spec.CanaryServiceName()),
 			})
@@ -56,15 +54,4 @@ func (app App) servicesOfSides() (toPrimary, toCanary []map[string]string) {
 		}
 	}
 	return toPrimary, toCanary
-}
-
-// selectorsOfMonitor is empty for one that looks only at other namespaces than its own.
-func selectorsOfMonitor(monitor *unstructured.Unstructured) []labels.Selector {
-	spec, _ := monitor.Object["spec"].(map[string]any)
-	everywhere, _, _ := unstructured.NestedBool(spec, "namespaceSelector", "any")
-	named, _, _ := unstructured.NestedStringSlice(spec, "namespaceSelector", "matchNames")
-	if !everywhere && len(named) > 0 && !slices.Contains(named, monitor.GetNamespace()) {
-		return nil
-	}
-	return selectorsAt(spec, "selector")
 }
