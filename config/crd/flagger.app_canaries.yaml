@@ -87,7 +87,11 @@ spec:
           metadata:
             type: object
           spec:
-            description: What to release, how traffic reaches it, and how it is judged.
+            description: |-
+              What to release, how traffic reaches it, and how it is judged.
+              Durations are Go's, such as 30s, 1.5m or 1h. The API server refuses a few impossible values that Flagger's schema
+              took. A Canary that was stored with one stays readable and can be deleted, but the next edit of its spec has to
+              mend it.
             properties:
               analysis:
                 description: The steps of a release, and the checks that judge each.
@@ -139,8 +143,9 @@ spec:
                       checks.
                     properties:
                       cpu:
-                        description: Compare the CPU that a pod uses, from cAdvisor's
-                          series. {} needs no further setting.
+                        description: |-
+                          Compare the mean CPU that a pod uses, sidecars included. {} needs no further setting. It reads cAdvisor's
+                          container_cpu_usage_seconds_total, by the labels namespace and pod.
                         properties:
                           floor:
                             description: 'A difference of up to this much never matters:
@@ -150,8 +155,10 @@ spec:
                             maximum: 2147483647
                             type: integer
                           toleratedRatio:
-                            description: How many times the primary's usage the canary's
-                              may be. Defaults to 1.5.
+                            description: |-
+                              How many times the primary's usage the canary's may be. Defaults to 1.5.
+                              A canary pod that gets more requests than one of the primary may use that many times more. It need not use less for
+                              fewer, so a higher cost for each request may show only at the later steps.
                             maximum: 100
                             minimum: 1
                             type: number
@@ -166,15 +173,19 @@ spec:
                               rule: self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')
                         type: object
                       custom:
-                        description: Compare other shares, each given by two MetricTemplates.
+                        description: |-
+                          Compare other shares, each given by two MetricTemplates.
+                          The counts are only as exact as the queries, because Serin cannot line up the sides' scrapes. It learns the
+                          primary's past only from a Prometheus.
                         items:
                           description: |-
                             CustomComparison compares any share of bad events. Each template is rendered once for each side:
                             target is that side's workload, and variables.side is canary or primary.
                           properties:
                             badRef:
-                              description: The MetricTemplate that counts the bad
-                                events of the last interval.
+                              description: |-
+                                The MetricTemplate that counts the bad events of the last interval.
+                                If it finds no series, there were none.
                               properties:
                                 name:
                                   description: The object's name.
@@ -194,8 +205,9 @@ spec:
                               minimum: 0
                               type: number
                             interval:
-                              description: The window of time that each count covers.
-                                Defaults to the interval of the analysis.
+                              description: |-
+                                The window of time that each count covers. Defaults to the interval of the analysis.
+                                Serin asks again only when a whole window has passed.
                               maxLength: 64
                               type: string
                               x-kubernetes-validations:
@@ -238,6 +250,7 @@ spec:
                               description: |-
                                 How long nothing is counted after the canary gains pods. Defaults to 0s, and for latency
                                 to half an interval, up to 30s.
+                                No step ends within it. One that is shorter than the scrape interval may have no effect.
                               maxLength: 64
                               type: string
                               x-kubernetes-validations:
@@ -272,6 +285,7 @@ spec:
                             description: |-
                               How long nothing is counted after the canary gains pods. Defaults to 0s, and for latency
                               to half an interval, up to 30s.
+                              No step ends within it. One that is shorter than the scrape interval may have no effect.
                             maxLength: 64
                             type: string
                             x-kubernetes-validations:
@@ -280,8 +294,9 @@ spec:
                               rule: self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')
                         type: object
                       falseAlarmPercent:
-                        description: The percentage of good releases that all the
-                          comparisons together may stop by chance. Defaults to 1.
+                        description: |-
+                          The percentage of good releases that errorRate, latency and the custom comparisons together may stop by chance,
+                          over all their looks. Defaults to 1.
                         exclusiveMinimum: true
                         maximum: 20
                         minimum: 0
@@ -297,8 +312,9 @@ spec:
                           rule: self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')
                             && duration(self) > duration('0s')
                       latency:
-                        description: Compare the share of requests that are slower
-                          than most of the primary's. {} needs no further setting.
+                        description: |-
+                          Compare the share of requests that are slower than most of the primary's. {} needs no further setting. It needs a
+                          histogram with buckets, which TCP lacks.
                         properties:
                           fastEnough:
                             description: A request that is quicker than this is never
@@ -317,9 +333,9 @@ spec:
                             minimum: 0
                             type: number
                           percentile:
-                            description: A request is slow beyond the histogram bucket
-                              that holds this percentile of the primary's. Defaults
-                              to 95.
+                            description: |-
+                              A request is slow beyond the histogram bucket that holds this percentile of the primary's last 30 minutes. With
+                              native histograms, Prometheus's default bounds stand in for buckets. Defaults to 95.
                             maximum: 99.9
                             minimum: 50
                             type: number
@@ -333,6 +349,7 @@ spec:
                             description: |-
                               How long nothing is counted after the canary gains pods. Defaults to 0s, and for latency
                               to half an interval, up to 30s.
+                              No step ends within it. One that is shorter than the scrape interval may have no effect.
                             maxLength: 64
                             type: string
                             x-kubernetes-validations:
@@ -341,8 +358,9 @@ spec:
                               rule: self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')
                         type: object
                       memory:
-                        description: Compare the working set of a pod, from cAdvisor's
-                          series. {} needs no further setting.
+                        description: |-
+                          Compare the mean working set of a pod, sidecars included. {} needs no further setting. It reads cAdvisor's
+                          container_memory_working_set_bytes, by the labels namespace and pod.
                         properties:
                           floor:
                             description: 'A difference of up to this much never matters:
@@ -352,8 +370,10 @@ spec:
                             maximum: 2147483647
                             type: integer
                           toleratedRatio:
-                            description: How many times the primary's usage the canary's
-                              may be. Defaults to 1.5.
+                            description: |-
+                              How many times the primary's usage the canary's may be. Defaults to 1.5.
+                              A canary pod that gets more requests than one of the primary may use that many times more. It need not use less for
+                              fewer, so a higher cost for each request may show only at the later steps.
                             maximum: 100
                             minimum: 1
                             type: number
@@ -371,6 +391,7 @@ spec:
                         description: |-
                           For how long after a promotion errorRate and latency are compared with the time before the release.
                           A revision that does worse is undone. By default nothing is watched.
+                          It can be up to 24h, and needs one of those two. A watch that cannot count undoes nothing, and ends with a warning.
                         maxLength: 64
                         type: string
                         x-kubernetes-validations:
@@ -380,22 +401,26 @@ spec:
                     type: object
                   interval:
                     description: How long each step lasts. Defaults to 1m, and is
-                      raised to the controller's minimum of 10s.
+                      raised to the controller's -min-analysis-interval.
                     maxLength: 64
                     type: string
                     x-kubernetes-validations:
                     - message: is not a duration; write one such as 30s, 1.5m or 1h
                       rule: self.matches('^[0-9]+[ms]|^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))*$')
                   iterations:
-                    description: The number of rounds of an A/B test or a blue/green
-                      release. It overrides the weights.
+                    description: |-
+                      The number of rounds of an A/B test or a blue/green release, up to 10000. It overrides the weights. With the
+                      kubernetes provider and no service.splitByReplicas, it defaults to 10.
                     format: int32
                     maximum: 2147483647
                     minimum: -2147483648
                     type: integer
                   keepFailedPod:
-                    description: For how long one pod of a revision that was rolled
-                      back is kept, without traffic. By default none is.
+                    description: |-
+                      For how long one pod of a revision that was rolled back is kept, without traffic. By default none is.
+                      An autoscaler's minimum keeps that many. They keep their labels, so network policies still apply, and go early if
+                      the target changes or this field is removed. It needs a Deployment, and is refused with service.splitByReplicas or
+                      for a copy that KEDA scales.
                     maxLength: 64
                     type: string
                     x-kubernetes-validations:
@@ -451,27 +476,29 @@ spec:
                         sourceLabels:
                           additionalProperties:
                             type: string
-                          description: Labels that the calling pod has.
+                          description: Labels that the calling pod has. For Istio.
                           type: object
                       type: object
                     type: array
                   maxWeight:
-                    description: The percentage at which stepWeight stops and promotion
-                      starts. Defaults to 100.
+                    description: |-
+                      The percentage of the last step that stepWeight takes, before the promotion. A stepWeight of 30 and a maxWeight of
+                      50 give the steps 30 and 50. Defaults to 100.
                     format: int32
                     maximum: 2147483647
                     minimum: -2147483648
                     type: integer
                   metrics:
-                    description: The checks of each step. All must pass for the release
-                      to advance.
+                    description: The checks of each step. All are measured in each
+                      round, and all must pass for the release to advance.
                     items:
                       description: 'Metric is one check: a number to measure, and
                         its bounds.'
                       properties:
                         holdDeadline:
-                          description: How long a hold may last before the release
-                            is rolled back. Defaults to the progress deadline.
+                          description: |-
+                            How long a hold may last before the release is rolled back. Defaults to the progress deadline. While fresh data is
+                            due, that default is at least two windows and five minutes.
                           maxLength: 64
                           type: string
                           x-kubernetes-validations:
@@ -480,8 +507,10 @@ spec:
                             rule: self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')
                               && duration(self) > duration('0s')
                         interval:
-                          description: The window of time that the query looks at.
-                            Defaults to 1m.
+                          description: |-
+                            The window of time that the query looks at. Defaults to 1m.
+                            Graphite's units min and sec work too, and each provider gets the window in its own units. A built-in check's is
+                            widened to three scrapes if it is shorter.
                           maxLength: 64
                           type: string
                           x-kubernetes-validations:
@@ -489,8 +518,9 @@ spec:
                               or 1h
                             rule: self.matches('^[0-9]+[ms]|^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))*$')
                         minSamples:
-                          description: 'For a built-in metric: fewer requests than
-                            this in the window count as no data.'
+                          description: |-
+                            For a built-in metric: fewer requests than this in the window count as no data.
+                            The count is Prometheus's increase, which is an estimate.
                           format: int32
                           maximum: 2147483647
                           minimum: -2147483648
@@ -501,9 +531,10 @@ spec:
                             rule: self >= 0
                         name:
                           description: |-
-                            The check's name. request-success-rate (in percent) and request-duration (the 99th percentile,
-                            in milliseconds) are built in, also under their names from v1alpha3. Any other name needs a query
-                            or a templateRef.
+                            The check's name. request-success-rate (in percent) and request-duration (the 99th percentile, in whole
+                            milliseconds) are built in. From v1alpha3, istio_requests_total and envoy_cluster_upstream_rq stand for the first,
+                            and istio_request_duration_seconds_bucket and envoy_cluster_upstream_rq_time_bucket for the second, whatever the
+                            provider. Any other name needs a query or a templateRef.
                           type: string
                         onError:
                           description: |-
@@ -522,10 +553,14 @@ spec:
                           - hold
                           type: string
                         query:
-                          description: A PromQL template that yields one number.
+                          description: |-
+                            A PromQL template that yields one number, for the Prometheus in spec.metricsServer. It replaces a built-in query of
+                            the same name.
                           type: string
                         templateRef:
-                          description: The MetricTemplate that holds the query.
+                          description: |-
+                            The MetricTemplate that holds the query. It replaces query, and a built-in query of the same name. The template and
+                            its Secret are read in each round.
                           properties:
                             name:
                               description: The object's name.
@@ -570,8 +605,9 @@ spec:
                     maxItems: 1000
                     type: array
                   mirror:
-                    description: Send the canary copies of live requests, and drop
-                      its answers, before it serves any.
+                    description: |-
+                      Send the canary copies of live requests, and drop its answers, before it serves any.
+                      It has no effect while match is set.
                     type: boolean
                   mirrorWeight:
                     description: The percentage of requests that mirror copies. Defaults
@@ -588,8 +624,10 @@ spec:
                     minimum: -2147483648
                     type: integer
                   series:
-                    description: The series that the built-in checks and comparisons
-                      read. By default Serin finds them.
+                    description: |-
+                      The series that the built-in checks and comparisons read, whatever the provider. By default Serin finds them.
+                      Prometheus may label the pods with namespace and pod, kubernetes_namespace and kubernetes_pod_name,
+                      exported_namespace and exported_pod, or k8s_namespace_name and k8s_pod_name.
                     properties:
                       counter:
                         description: The counter of requests, such as shop_requests_total.
@@ -626,12 +664,15 @@ spec:
                     - statusLabel
                     type: object
                   sessionAffinity:
-                    description: Keep a client that has reached the canary there,
-                      by a cookie.
+                    description: |-
+                      Keep a client that has reached the canary there, by a cookie.
+                      Only steps that split requests by weight set it, and it gets no request past a match. It has no effect where a
+                      match tests the cookie header.
                     properties:
                       cookieName:
-                        description: The name of the cookie that keeps a client on
-                          the canary.
+                        description: |-
+                          The name of the cookie that keeps a client on the canary.
+                          Its value is new in each release, and browsers are told to drop it once the canary has no weight.
                         minLength: 1
                         type: string
                       domain:
@@ -657,7 +698,7 @@ spec:
                         type: string
                       primaryCookieName:
                         description: The name of a second cookie, which keeps a client
-                          on the primary.
+                          on the primary for one interval, unless the weight is 100.
                         type: string
                       sameSite:
                         description: The cookies' SameSite attribute.
@@ -775,21 +816,23 @@ spec:
                               sourceLabels:
                                 additionalProperties:
                                   type: string
-                                description: Labels that the calling pod has.
+                                description: Labels that the calling pod has. For
+                                  Istio.
                                 type: object
                             type: object
                           type: array
                         mirror:
-                          description: The percentage of requests that is copied to
-                            the canary, whose answers are dropped.
+                          description: |-
+                            The percentage of requests that is copied to the canary, whose answers are dropped.
+                            It cannot share a step with weight or match.
                           format: int32
                           maximum: 100
                           minimum: 1
                           type: integer
                         weight:
-                          description: The percentage of requests that the canary
-                            answers. With match, of the matching requests, and by
-                            default all of them.
+                          description: |-
+                            The percentage of requests that the canary answers. With match, of the matching requests, and by default all of them.
+                            It may fall from one step to the next, and 0 leaves the canary only the traffic that is sent to its own Service.
                           format: int32
                           maximum: 100
                           minimum: 0
@@ -810,14 +853,16 @@ spec:
                     minimum: -2147483648
                     type: integer
                   webhooks:
-                    description: HTTP calls that gate, test or report a release.
+                    description: HTTP calls and Jobs that gate, test or report a release.
+                      Up to ten of them can have a job.
                     items:
                       description: Webhook is an HTTP POST made at some point of a
                         release, or a Job that is run there.
                       properties:
                         deadline:
-                          description: How long a confirm hook may keep its gate closed
-                            before the revision is rolled back. By default for ever.
+                          description: |-
+                            How long a confirm hook may keep its gate closed before the revision is rolled back. By default for ever.
+                            The time starts again after a pause or a suspension.
                           maxLength: 64
                           type: string
                           x-kubernetes-validations:
@@ -829,8 +874,10 @@ spec:
                             connection is still encrypted.
                           type: boolean
                         headersFrom:
-                          description: A Secret in this namespace, each key of which
-                            is sent as a header.
+                          description: |-
+                            A Secret in this namespace, each key of which is sent as a header.
+                            It is read for each call, so it can be rotated. While it is missing the hook fails, and if that is a pre-rollout or
+                            rollout hook, no release starts.
                           properties:
                             name:
                               description: The object's name.
@@ -839,12 +886,15 @@ spec:
                           - name
                           type: object
                         job:
-                          description: A Job to run in place of a call. For pre-rollout,
-                            rollout and post-rollout hooks.
+                          description: |-
+                            A Job to run in place of a call. For pre-rollout, rollout and post-rollout hooks.
+                            The other types are asked until they agree, so a test there would be repeated until it passed by chance.
                           properties:
                             cronJobRef:
-                              description: The CronJob whose template is run. It must
-                                be in this namespace, suspended, and labelled serin.dev/hook=true.
+                              description: |-
+                                The CronJob whose template is run. It must be in this namespace, suspended, and labelled serin.dev/hook=true.
+                                Serin sets restartPolicy to Never so that a failed pod stays, removes ttlSecondsAfterFinished, and limits
+                                activeDeadlineSeconds to 30s beyond the hook's timeout. A change to the CronJob applies from the next run on.
                               properties:
                                 name:
                                   description: The object's name.
@@ -858,17 +908,21 @@ spec:
                         metadata:
                           additionalProperties:
                             type: string
-                          description: Sent in the payload as it is. A Job gets each
-                            key as a variable SERIN_METADATA_<KEY>.
+                          description: |-
+                            Sent in the payload as it is, with no templating. A Job gets each key as a variable SERIN_METADATA_<KEY>, in
+                            capitals and with _ for all but letters and digits.
                           type: object
                         muteAlert:
                           description: Send no alert when this gate is closed.
                           type: boolean
                         name:
-                          description: The name that events show.
+                          description: The name that status, events and alerts show.
+                            It is not sent.
                           type: string
                         retries:
-                          description: How many more attempts follow a failed one.
+                          description: |-
+                            How many more attempts follow a network error, a timeout, a 429, or a 5xx other than 501. The pause doubles from 1s
+                            to 30s, and Retry-After can lengthen it to 5m. For a job it is the backoffLimit, unless the template sets a limit.
                           format: int32
                           maximum: 2147483647
                           minimum: -2147483648
@@ -898,7 +952,8 @@ spec:
                           - event
                           type: string
                         url:
-                          description: The URL to call.
+                          description: The http or https URL to call. The controller's
+                            HTTP_PROXY, HTTPS_PROXY and NO_PROXY apply.
                           type: string
                       required:
                       - name
@@ -911,7 +966,10 @@ spec:
                     type: array
                 type: object
               autoscalerRef:
-                description: The target's autoscaler. The primary gets a copy of it.
+                description: |-
+                  The target's autoscaler, in the mode Copy. The primary gets a copy whose name ends in -primary, and which follows
+                  the original. Defaults to the one that scaled the target when it was adopted, unless you scale the primary
+                  yourself.
                 properties:
                   apiVersion:
                     description: The autoscaler's API group and version, such as autoscaling/v2.
@@ -928,8 +986,9 @@ spec:
                   primaryScalerQueries:
                     additionalProperties:
                       type: string
-                    description: The queries of the primary's ScaledObject, by the
-                      name of their trigger.
+                    description: |-
+                      The queries of the primary's ScaledObject, by the name of their trigger.
+                      By default they are the target's, in which its name, with or without -canary, is replaced by the primary's.
                     type: object
                   primaryScalerReplicas:
                     description: The bounds of the primary's autoscaler. Each defaults
@@ -958,8 +1017,9 @@ spec:
                 - name
                 type: object
               canaryAnalysis:
-                description: The name that v1alpha3 had for analysis. It has no effect
-                  while analysis is set.
+                description: |-
+                  The name that v1alpha3 had for analysis. It has no effect while analysis is set.
+                  Both API versions have the same schema, so either takes both names.
                 properties:
                   alerts:
                     description: Who is told about releases.
@@ -1008,8 +1068,9 @@ spec:
                       checks.
                     properties:
                       cpu:
-                        description: Compare the CPU that a pod uses, from cAdvisor's
-                          series. {} needs no further setting.
+                        description: |-
+                          Compare the mean CPU that a pod uses, sidecars included. {} needs no further setting. It reads cAdvisor's
+                          container_cpu_usage_seconds_total, by the labels namespace and pod.
                         properties:
                           floor:
                             description: 'A difference of up to this much never matters:
@@ -1019,8 +1080,10 @@ spec:
                             maximum: 2147483647
                             type: integer
                           toleratedRatio:
-                            description: How many times the primary's usage the canary's
-                              may be. Defaults to 1.5.
+                            description: |-
+                              How many times the primary's usage the canary's may be. Defaults to 1.5.
+                              A canary pod that gets more requests than one of the primary may use that many times more. It need not use less for
+                              fewer, so a higher cost for each request may show only at the later steps.
                             maximum: 100
                             minimum: 1
                             type: number
@@ -1035,15 +1098,19 @@ spec:
                               rule: self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')
                         type: object
                       custom:
-                        description: Compare other shares, each given by two MetricTemplates.
+                        description: |-
+                          Compare other shares, each given by two MetricTemplates.
+                          The counts are only as exact as the queries, because Serin cannot line up the sides' scrapes. It learns the
+                          primary's past only from a Prometheus.
                         items:
                           description: |-
                             CustomComparison compares any share of bad events. Each template is rendered once for each side:
                             target is that side's workload, and variables.side is canary or primary.
                           properties:
                             badRef:
-                              description: The MetricTemplate that counts the bad
-                                events of the last interval.
+                              description: |-
+                                The MetricTemplate that counts the bad events of the last interval.
+                                If it finds no series, there were none.
                               properties:
                                 name:
                                   description: The object's name.
@@ -1063,8 +1130,9 @@ spec:
                               minimum: 0
                               type: number
                             interval:
-                              description: The window of time that each count covers.
-                                Defaults to the interval of the analysis.
+                              description: |-
+                                The window of time that each count covers. Defaults to the interval of the analysis.
+                                Serin asks again only when a whole window has passed.
                               maxLength: 64
                               type: string
                               x-kubernetes-validations:
@@ -1107,6 +1175,7 @@ spec:
                               description: |-
                                 How long nothing is counted after the canary gains pods. Defaults to 0s, and for latency
                                 to half an interval, up to 30s.
+                                No step ends within it. One that is shorter than the scrape interval may have no effect.
                               maxLength: 64
                               type: string
                               x-kubernetes-validations:
@@ -1141,6 +1210,7 @@ spec:
                             description: |-
                               How long nothing is counted after the canary gains pods. Defaults to 0s, and for latency
                               to half an interval, up to 30s.
+                              No step ends within it. One that is shorter than the scrape interval may have no effect.
                             maxLength: 64
                             type: string
                             x-kubernetes-validations:
@@ -1149,8 +1219,9 @@ spec:
                               rule: self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')
                         type: object
                       falseAlarmPercent:
-                        description: The percentage of good releases that all the
-                          comparisons together may stop by chance. Defaults to 1.
+                        description: |-
+                          The percentage of good releases that errorRate, latency and the custom comparisons together may stop by chance,
+                          over all their looks. Defaults to 1.
                         exclusiveMinimum: true
                         maximum: 20
                         minimum: 0
@@ -1166,8 +1237,9 @@ spec:
                           rule: self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')
                             && duration(self) > duration('0s')
                       latency:
-                        description: Compare the share of requests that are slower
-                          than most of the primary's. {} needs no further setting.
+                        description: |-
+                          Compare the share of requests that are slower than most of the primary's. {} needs no further setting. It needs a
+                          histogram with buckets, which TCP lacks.
                         properties:
                           fastEnough:
                             description: A request that is quicker than this is never
@@ -1186,9 +1258,9 @@ spec:
                             minimum: 0
                             type: number
                           percentile:
-                            description: A request is slow beyond the histogram bucket
-                              that holds this percentile of the primary's. Defaults
-                              to 95.
+                            description: |-
+                              A request is slow beyond the histogram bucket that holds this percentile of the primary's last 30 minutes. With
+                              native histograms, Prometheus's default bounds stand in for buckets. Defaults to 95.
                             maximum: 99.9
                             minimum: 50
                             type: number
@@ -1202,6 +1274,7 @@ spec:
                             description: |-
                               How long nothing is counted after the canary gains pods. Defaults to 0s, and for latency
                               to half an interval, up to 30s.
+                              No step ends within it. One that is shorter than the scrape interval may have no effect.
                             maxLength: 64
                             type: string
                             x-kubernetes-validations:
@@ -1210,8 +1283,9 @@ spec:
                               rule: self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')
                         type: object
                       memory:
-                        description: Compare the working set of a pod, from cAdvisor's
-                          series. {} needs no further setting.
+                        description: |-
+                          Compare the mean working set of a pod, sidecars included. {} needs no further setting. It reads cAdvisor's
+                          container_memory_working_set_bytes, by the labels namespace and pod.
                         properties:
                           floor:
                             description: 'A difference of up to this much never matters:
@@ -1221,8 +1295,10 @@ spec:
                             maximum: 2147483647
                             type: integer
                           toleratedRatio:
-                            description: How many times the primary's usage the canary's
-                              may be. Defaults to 1.5.
+                            description: |-
+                              How many times the primary's usage the canary's may be. Defaults to 1.5.
+                              A canary pod that gets more requests than one of the primary may use that many times more. It need not use less for
+                              fewer, so a higher cost for each request may show only at the later steps.
                             maximum: 100
                             minimum: 1
                             type: number
@@ -1240,6 +1316,7 @@ spec:
                         description: |-
                           For how long after a promotion errorRate and latency are compared with the time before the release.
                           A revision that does worse is undone. By default nothing is watched.
+                          It can be up to 24h, and needs one of those two. A watch that cannot count undoes nothing, and ends with a warning.
                         maxLength: 64
                         type: string
                         x-kubernetes-validations:
@@ -1249,22 +1326,26 @@ spec:
                     type: object
                   interval:
                     description: How long each step lasts. Defaults to 1m, and is
-                      raised to the controller's minimum of 10s.
+                      raised to the controller's -min-analysis-interval.
                     maxLength: 64
                     type: string
                     x-kubernetes-validations:
                     - message: is not a duration; write one such as 30s, 1.5m or 1h
                       rule: self.matches('^[0-9]+[ms]|^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))*$')
                   iterations:
-                    description: The number of rounds of an A/B test or a blue/green
-                      release. It overrides the weights.
+                    description: |-
+                      The number of rounds of an A/B test or a blue/green release, up to 10000. It overrides the weights. With the
+                      kubernetes provider and no service.splitByReplicas, it defaults to 10.
                     format: int32
                     maximum: 2147483647
                     minimum: -2147483648
                     type: integer
                   keepFailedPod:
-                    description: For how long one pod of a revision that was rolled
-                      back is kept, without traffic. By default none is.
+                    description: |-
+                      For how long one pod of a revision that was rolled back is kept, without traffic. By default none is.
+                      An autoscaler's minimum keeps that many. They keep their labels, so network policies still apply, and go early if
+                      the target changes or this field is removed. It needs a Deployment, and is refused with service.splitByReplicas or
+                      for a copy that KEDA scales.
                     maxLength: 64
                     type: string
                     x-kubernetes-validations:
@@ -1320,27 +1401,29 @@ spec:
                         sourceLabels:
                           additionalProperties:
                             type: string
-                          description: Labels that the calling pod has.
+                          description: Labels that the calling pod has. For Istio.
                           type: object
                       type: object
                     type: array
                   maxWeight:
-                    description: The percentage at which stepWeight stops and promotion
-                      starts. Defaults to 100.
+                    description: |-
+                      The percentage of the last step that stepWeight takes, before the promotion. A stepWeight of 30 and a maxWeight of
+                      50 give the steps 30 and 50. Defaults to 100.
                     format: int32
                     maximum: 2147483647
                     minimum: -2147483648
                     type: integer
                   metrics:
-                    description: The checks of each step. All must pass for the release
-                      to advance.
+                    description: The checks of each step. All are measured in each
+                      round, and all must pass for the release to advance.
                     items:
                       description: 'Metric is one check: a number to measure, and
                         its bounds.'
                       properties:
                         holdDeadline:
-                          description: How long a hold may last before the release
-                            is rolled back. Defaults to the progress deadline.
+                          description: |-
+                            How long a hold may last before the release is rolled back. Defaults to the progress deadline. While fresh data is
+                            due, that default is at least two windows and five minutes.
                           maxLength: 64
                           type: string
                           x-kubernetes-validations:
@@ -1349,8 +1432,10 @@ spec:
                             rule: self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')
                               && duration(self) > duration('0s')
                         interval:
-                          description: The window of time that the query looks at.
-                            Defaults to 1m.
+                          description: |-
+                            The window of time that the query looks at. Defaults to 1m.
+                            Graphite's units min and sec work too, and each provider gets the window in its own units. A built-in check's is
+                            widened to three scrapes if it is shorter.
                           maxLength: 64
                           type: string
                           x-kubernetes-validations:
@@ -1358,8 +1443,9 @@ spec:
                               or 1h
                             rule: self.matches('^[0-9]+[ms]|^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))*$')
                         minSamples:
-                          description: 'For a built-in metric: fewer requests than
-                            this in the window count as no data.'
+                          description: |-
+                            For a built-in metric: fewer requests than this in the window count as no data.
+                            The count is Prometheus's increase, which is an estimate.
                           format: int32
                           maximum: 2147483647
                           minimum: -2147483648
@@ -1370,9 +1456,10 @@ spec:
                             rule: self >= 0
                         name:
                           description: |-
-                            The check's name. request-success-rate (in percent) and request-duration (the 99th percentile,
-                            in milliseconds) are built in, also under their names from v1alpha3. Any other name needs a query
-                            or a templateRef.
+                            The check's name. request-success-rate (in percent) and request-duration (the 99th percentile, in whole
+                            milliseconds) are built in. From v1alpha3, istio_requests_total and envoy_cluster_upstream_rq stand for the first,
+                            and istio_request_duration_seconds_bucket and envoy_cluster_upstream_rq_time_bucket for the second, whatever the
+                            provider. Any other name needs a query or a templateRef.
                           type: string
                         onError:
                           description: |-
@@ -1391,10 +1478,14 @@ spec:
                           - hold
                           type: string
                         query:
-                          description: A PromQL template that yields one number.
+                          description: |-
+                            A PromQL template that yields one number, for the Prometheus in spec.metricsServer. It replaces a built-in query of
+                            the same name.
                           type: string
                         templateRef:
-                          description: The MetricTemplate that holds the query.
+                          description: |-
+                            The MetricTemplate that holds the query. It replaces query, and a built-in query of the same name. The template and
+                            its Secret are read in each round.
                           properties:
                             name:
                               description: The object's name.
@@ -1439,8 +1530,9 @@ spec:
                     maxItems: 1000
                     type: array
                   mirror:
-                    description: Send the canary copies of live requests, and drop
-                      its answers, before it serves any.
+                    description: |-
+                      Send the canary copies of live requests, and drop its answers, before it serves any.
+                      It has no effect while match is set.
                     type: boolean
                   mirrorWeight:
                     description: The percentage of requests that mirror copies. Defaults
@@ -1457,8 +1549,10 @@ spec:
                     minimum: -2147483648
                     type: integer
                   series:
-                    description: The series that the built-in checks and comparisons
-                      read. By default Serin finds them.
+                    description: |-
+                      The series that the built-in checks and comparisons read, whatever the provider. By default Serin finds them.
+                      Prometheus may label the pods with namespace and pod, kubernetes_namespace and kubernetes_pod_name,
+                      exported_namespace and exported_pod, or k8s_namespace_name and k8s_pod_name.
                     properties:
                       counter:
                         description: The counter of requests, such as shop_requests_total.
@@ -1495,12 +1589,15 @@ spec:
                     - statusLabel
                     type: object
                   sessionAffinity:
-                    description: Keep a client that has reached the canary there,
-                      by a cookie.
+                    description: |-
+                      Keep a client that has reached the canary there, by a cookie.
+                      Only steps that split requests by weight set it, and it gets no request past a match. It has no effect where a
+                      match tests the cookie header.
                     properties:
                       cookieName:
-                        description: The name of the cookie that keeps a client on
-                          the canary.
+                        description: |-
+                          The name of the cookie that keeps a client on the canary.
+                          Its value is new in each release, and browsers are told to drop it once the canary has no weight.
                         minLength: 1
                         type: string
                       domain:
@@ -1526,7 +1623,7 @@ spec:
                         type: string
                       primaryCookieName:
                         description: The name of a second cookie, which keeps a client
-                          on the primary.
+                          on the primary for one interval, unless the weight is 100.
                         type: string
                       sameSite:
                         description: The cookies' SameSite attribute.
@@ -1644,21 +1741,23 @@ spec:
                               sourceLabels:
                                 additionalProperties:
                                   type: string
-                                description: Labels that the calling pod has.
+                                description: Labels that the calling pod has. For
+                                  Istio.
                                 type: object
                             type: object
                           type: array
                         mirror:
-                          description: The percentage of requests that is copied to
-                            the canary, whose answers are dropped.
+                          description: |-
+                            The percentage of requests that is copied to the canary, whose answers are dropped.
+                            It cannot share a step with weight or match.
                           format: int32
                           maximum: 100
                           minimum: 1
                           type: integer
                         weight:
-                          description: The percentage of requests that the canary
-                            answers. With match, of the matching requests, and by
-                            default all of them.
+                          description: |-
+                            The percentage of requests that the canary answers. With match, of the matching requests, and by default all of them.
+                            It may fall from one step to the next, and 0 leaves the canary only the traffic that is sent to its own Service.
                           format: int32
                           maximum: 100
                           minimum: 0
@@ -1679,14 +1778,16 @@ spec:
                     minimum: -2147483648
                     type: integer
                   webhooks:
-                    description: HTTP calls that gate, test or report a release.
+                    description: HTTP calls and Jobs that gate, test or report a release.
+                      Up to ten of them can have a job.
                     items:
                       description: Webhook is an HTTP POST made at some point of a
                         release, or a Job that is run there.
                       properties:
                         deadline:
-                          description: How long a confirm hook may keep its gate closed
-                            before the revision is rolled back. By default for ever.
+                          description: |-
+                            How long a confirm hook may keep its gate closed before the revision is rolled back. By default for ever.
+                            The time starts again after a pause or a suspension.
                           maxLength: 64
                           type: string
                           x-kubernetes-validations:
@@ -1698,8 +1799,10 @@ spec:
                             connection is still encrypted.
                           type: boolean
                         headersFrom:
-                          description: A Secret in this namespace, each key of which
-                            is sent as a header.
+                          description: |-
+                            A Secret in this namespace, each key of which is sent as a header.
+                            It is read for each call, so it can be rotated. While it is missing the hook fails, and if that is a pre-rollout or
+                            rollout hook, no release starts.
                           properties:
                             name:
                               description: The object's name.
@@ -1708,12 +1811,15 @@ spec:
                           - name
                           type: object
                         job:
-                          description: A Job to run in place of a call. For pre-rollout,
-                            rollout and post-rollout hooks.
+                          description: |-
+                            A Job to run in place of a call. For pre-rollout, rollout and post-rollout hooks.
+                            The other types are asked until they agree, so a test there would be repeated until it passed by chance.
                           properties:
                             cronJobRef:
-                              description: The CronJob whose template is run. It must
-                                be in this namespace, suspended, and labelled serin.dev/hook=true.
+                              description: |-
+                                The CronJob whose template is run. It must be in this namespace, suspended, and labelled serin.dev/hook=true.
+                                Serin sets restartPolicy to Never so that a failed pod stays, removes ttlSecondsAfterFinished, and limits
+                                activeDeadlineSeconds to 30s beyond the hook's timeout. A change to the CronJob applies from the next run on.
                               properties:
                                 name:
                                   description: The object's name.
@@ -1727,17 +1833,21 @@ spec:
                         metadata:
                           additionalProperties:
                             type: string
-                          description: Sent in the payload as it is. A Job gets each
-                            key as a variable SERIN_METADATA_<KEY>.
+                          description: |-
+                            Sent in the payload as it is, with no templating. A Job gets each key as a variable SERIN_METADATA_<KEY>, in
+                            capitals and with _ for all but letters and digits.
                           type: object
                         muteAlert:
                           description: Send no alert when this gate is closed.
                           type: boolean
                         name:
-                          description: The name that events show.
+                          description: The name that status, events and alerts show.
+                            It is not sent.
                           type: string
                         retries:
-                          description: How many more attempts follow a failed one.
+                          description: |-
+                            How many more attempts follow a network error, a timeout, a 429, or a 5xx other than 501. The pause doubles from 1s
+                            to 30s, and Retry-After can lengthen it to 5m. For a job it is the backoffLimit, unless the template sets a limit.
                           format: int32
                           maximum: 2147483647
                           minimum: -2147483648
@@ -1767,7 +1877,8 @@ spec:
                           - event
                           type: string
                         url:
-                          description: The URL to call.
+                          description: The http or https URL to call. The controller's
+                            HTTP_PROXY, HTTPS_PROXY and NO_PROXY apply.
                           type: string
                       required:
                       - name
@@ -1818,8 +1929,8 @@ spec:
                 - InPlace
                 type: string
               progressDeadlineSeconds:
-                description: How many seconds pods may stay unready before the release
-                  is rolled back. Defaults to 600.
+                description: How many seconds a release waits for pods or for its
+                  route before it is rolled back. Defaults to 600.
                 format: int32
                 maximum: 2147483647
                 minimum: -2147483648
@@ -2293,12 +2404,13 @@ spec:
                       type: object
                     type: array
                   name:
-                    description: The name of the apex Service. The other two add -primary
-                      and -canary. Defaults to the target's name.
+                    description: |-
+                      The name of the apex Service. The other two add -primary and -canary. Defaults to the target's name.
+                      It can have up to 55 characters, which leaves room for -primary.
                     type: string
                   port:
                     description: The port that the Services listen on. Defaults to
-                      the first port of the app's own Service.
+                      the first TCP port of the app's own Service.
                     format: int32
                     maximum: 2147483647
                     minimum: -2147483648
@@ -2647,11 +2759,14 @@ spec:
                   with no steps and no checks.
                 type: boolean
               suspend:
-                description: Start no release, and pause the one under way.
+                description: |-
+                  Start no release, and freeze the one under way. The canary keeps its traffic, and no check or deadline runs, but an
+                  abort still works. After a suspension that outlasts the progress deadline, the checks must pass again.
                 type: boolean
               targetRef:
-                description: 'The workload to release: a Deployment, a StatefulSet,
-                  a DaemonSet or a Service in this namespace.'
+                description: |-
+                  The workload to release: a Deployment, a StatefulSet, a DaemonSet or a Service in this namespace.
+                  It cannot change once the workload is adopted.
                 properties:
                   apiVersion:
                     description: The object's API group and version, such as apps/v1.
@@ -2897,7 +3012,9 @@ spec:
                 - revision
                 type: object
               comparison:
-                description: What the comparisons with the primary have found.
+                description: |-
+                  What the comparisons with the primary have found. It stays until the next release begins. Editing a comparison
+                  starts its evidence again, unless only warmUp or falseAlarmPercent changed.
                 properties:
                   lookedAt:
                     description: When the two sides were last counted, or else when
@@ -3227,6 +3344,10 @@ spec:
                 - release
                 type: object
               conditions:
+                description: |-
+                  Promoted has the phase as its reason. Accepted is false if the spec is refused, and otherwise its message holds
+                  any warnings. ResolvedRefs is false while something that the Canary needs is missing. The others are there only
+                  while they have something to say, or with spec.healthConditions.
                 items:
                   description: Condition has Flagger's shape, which differs from metav1.Condition
                     by lastUpdateTime.
@@ -3321,7 +3442,9 @@ spec:
                     description: The label selector of the canary's pods.
                     type: string
                   queries:
-                    description: The queries of the built-in checks that did not pass.
+                    description: |-
+                      The queries of the built-in checks that did not pass.
+                      A MetricTemplate's query is left out, because it may belong to another namespace.
                     items:
                       description: CheckQuery is the PromQL of one check.
                       properties:
@@ -3491,7 +3614,7 @@ spec:
                 - revision
                 type: object
               history:
-                description: The latest releases, newest first.
+                description: The last ten releases, newest first.
                 items:
                   description: ReleaseRecord is a release that has been decided.
                   properties:
@@ -3734,8 +3857,9 @@ spec:
                       description: The metric's name in the analysis.
                       type: string
                     outcome:
-                      description: CheckOutcome is the result of one check. Only a
-                        pass advances a release.
+                      description: |-
+                        Pass, Fail, NoData or Error. A round with any Fail counts as one failed check, and the metric's
+                        onNoData and onError decide the last two.
                       type: string
                     primaryValue:
                       description: |-
@@ -3876,6 +4000,8 @@ spec:
                     x-kubernetes-preserve-unknown-fields: true
                 type: object
               previousSessionAffinityCookie:
+                description: The canary's former cookie, which browsers are told to
+                  drop.
                 type: string
               primaryReplicas:
                 description: The primary's size, so that a deleted primary returns
@@ -3885,6 +4011,7 @@ spec:
                 minimum: -2147483648
                 type: integer
               primarySessionAffinityCookie:
+                description: The cookie that keeps a client on the primary.
                 type: string
               readySince:
                 description: Since when a side that is about to get its first traffic
@@ -4020,8 +4147,9 @@ spec:
                       has seen.
                     properties:
                       queries:
-                        description: The queries of the built-in checks that did not
-                          pass.
+                        description: |-
+                          The queries of the built-in checks that did not pass.
+                          A MetricTemplate's query is left out, because it may belong to another namespace.
                         items:
                           description: CheckQuery is the PromQL of one check.
                           properties:
@@ -4338,8 +4466,9 @@ spec:
                     type: integer
                 type: object
               series:
-                description: The series that the latest release's built-in checks
-                  and comparisons read.
+                description: |-
+                  The series that the latest release's built-in checks and comparisons read. Each side has its own choice, so a
+                  release may change the app's metrics library.
                 properties:
                   canary:
                     description: SeriesChoice is what was found of one side in Prometheus.
@@ -4460,9 +4589,14 @@ spec:
                     type: object
                 type: object
               sessionAffinityCookie:
+                description: The cookie that keeps a client on the canary. It is kept
+                  here so that a restart of the controller moves nobody.
                 type: string
               stable:
-                description: The revision that the primary returns to, whatever happens.
+                description: |-
+                  The revision that the primary returns to, whatever happens. Each revision is stored in a ControllerRevision, with
+                  immutable copies of its configuration. These stay while it is among the last ten releases, or a workload reads
+                  them.
                 properties:
                   id:
                     type: string
@@ -4579,11 +4713,12 @@ spec:
               trackedConfigs:
                 additionalProperties:
                   type: string
-                description: Checksums of the ConfigMaps and Secrets of the revision
-                  last taken up.
+                description: |-
+                  Checksums of the ConfigMaps and Secrets of the revision last taken up.
+                  A Secret's is salted with its UID, so that those who may read the Canary cannot use it to test guesses.
                 type: object
               trail:
-                description: The latest rounds of checks of the latest release, oldest
+                description: The last 30 rounds of checks of the latest release, oldest
                   first.
                 items:
                   description: TrailPoint is a past round of checks.
@@ -5095,7 +5230,11 @@ spec:
           metadata:
             type: object
           spec:
-            description: What to release, how traffic reaches it, and how it is judged.
+            description: |-
+              What to release, how traffic reaches it, and how it is judged.
+              Durations are Go's, such as 30s, 1.5m or 1h. The API server refuses a few impossible values that Flagger's schema
+              took. A Canary that was stored with one stays readable and can be deleted, but the next edit of its spec has to
+              mend it.
             properties:
               analysis:
                 description: The steps of a release, and the checks that judge each.
@@ -5147,8 +5286,9 @@ spec:
                       checks.
                     properties:
                       cpu:
-                        description: Compare the CPU that a pod uses, from cAdvisor's
-                          series. {} needs no further setting.
+                        description: |-
+                          Compare the mean CPU that a pod uses, sidecars included. {} needs no further setting. It reads cAdvisor's
+                          container_cpu_usage_seconds_total, by the labels namespace and pod.
                         properties:
                           floor:
                             description: 'A difference of up to this much never matters:
@@ -5158,8 +5298,10 @@ spec:
                             maximum: 2147483647
                             type: integer
                           toleratedRatio:
-                            description: How many times the primary's usage the canary's
-                              may be. Defaults to 1.5.
+                            description: |-
+                              How many times the primary's usage the canary's may be. Defaults to 1.5.
+                              A canary pod that gets more requests than one of the primary may use that many times more. It need not use less for
+                              fewer, so a higher cost for each request may show only at the later steps.
                             maximum: 100
                             minimum: 1
                             type: number
@@ -5174,15 +5316,19 @@ spec:
                               rule: self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')
                         type: object
                       custom:
-                        description: Compare other shares, each given by two MetricTemplates.
+                        description: |-
+                          Compare other shares, each given by two MetricTemplates.
+                          The counts are only as exact as the queries, because Serin cannot line up the sides' scrapes. It learns the
+                          primary's past only from a Prometheus.
                         items:
                           description: |-
                             CustomComparison compares any share of bad events. Each template is rendered once for each side:
                             target is that side's workload, and variables.side is canary or primary.
                           properties:
                             badRef:
-                              description: The MetricTemplate that counts the bad
-                                events of the last interval.
+                              description: |-
+                                The MetricTemplate that counts the bad events of the last interval.
+                                If it finds no series, there were none.
                               properties:
                                 name:
                                   description: The object's name.
@@ -5202,8 +5348,9 @@ spec:
                               minimum: 0
                               type: number
                             interval:
-                              description: The window of time that each count covers.
-                                Defaults to the interval of the analysis.
+                              description: |-
+                                The window of time that each count covers. Defaults to the interval of the analysis.
+                                Serin asks again only when a whole window has passed.
                               maxLength: 64
                               type: string
                               x-kubernetes-validations:
@@ -5246,6 +5393,7 @@ spec:
                               description: |-
                                 How long nothing is counted after the canary gains pods. Defaults to 0s, and for latency
                                 to half an interval, up to 30s.
+                                No step ends within it. One that is shorter than the scrape interval may have no effect.
                               maxLength: 64
                               type: string
                               x-kubernetes-validations:
@@ -5280,6 +5428,7 @@ spec:
                             description: |-
                               How long nothing is counted after the canary gains pods. Defaults to 0s, and for latency
                               to half an interval, up to 30s.
+                              No step ends within it. One that is shorter than the scrape interval may have no effect.
                             maxLength: 64
                             type: string
                             x-kubernetes-validations:
@@ -5288,8 +5437,9 @@ spec:
                               rule: self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')
                         type: object
                       falseAlarmPercent:
-                        description: The percentage of good releases that all the
-                          comparisons together may stop by chance. Defaults to 1.
+                        description: |-
+                          The percentage of good releases that errorRate, latency and the custom comparisons together may stop by chance,
+                          over all their looks. Defaults to 1.
                         exclusiveMinimum: true
                         maximum: 20
                         minimum: 0
@@ -5305,8 +5455,9 @@ spec:
                           rule: self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')
                             && duration(self) > duration('0s')
                       latency:
-                        description: Compare the share of requests that are slower
-                          than most of the primary's. {} needs no further setting.
+                        description: |-
+                          Compare the share of requests that are slower than most of the primary's. {} needs no further setting. It needs a
+                          histogram with buckets, which TCP lacks.
                         properties:
                           fastEnough:
                             description: A request that is quicker than this is never
@@ -5325,9 +5476,9 @@ spec:
                             minimum: 0
                             type: number
                           percentile:
-                            description: A request is slow beyond the histogram bucket
-                              that holds this percentile of the primary's. Defaults
-                              to 95.
+                            description: |-
+                              A request is slow beyond the histogram bucket that holds this percentile of the primary's last 30 minutes. With
+                              native histograms, Prometheus's default bounds stand in for buckets. Defaults to 95.
                             maximum: 99.9
                             minimum: 50
                             type: number
@@ -5341,6 +5492,7 @@ spec:
                             description: |-
                               How long nothing is counted after the canary gains pods. Defaults to 0s, and for latency
                               to half an interval, up to 30s.
+                              No step ends within it. One that is shorter than the scrape interval may have no effect.
                             maxLength: 64
                             type: string
                             x-kubernetes-validations:
@@ -5349,8 +5501,9 @@ spec:
                               rule: self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')
                         type: object
                       memory:
-                        description: Compare the working set of a pod, from cAdvisor's
-                          series. {} needs no further setting.
+                        description: |-
+                          Compare the mean working set of a pod, sidecars included. {} needs no further setting. It reads cAdvisor's
+                          container_memory_working_set_bytes, by the labels namespace and pod.
                         properties:
                           floor:
                             description: 'A difference of up to this much never matters:
@@ -5360,8 +5513,10 @@ spec:
                             maximum: 2147483647
                             type: integer
                           toleratedRatio:
-                            description: How many times the primary's usage the canary's
-                              may be. Defaults to 1.5.
+                            description: |-
+                              How many times the primary's usage the canary's may be. Defaults to 1.5.
+                              A canary pod that gets more requests than one of the primary may use that many times more. It need not use less for
+                              fewer, so a higher cost for each request may show only at the later steps.
                             maximum: 100
                             minimum: 1
                             type: number
@@ -5379,6 +5534,7 @@ spec:
                         description: |-
                           For how long after a promotion errorRate and latency are compared with the time before the release.
                           A revision that does worse is undone. By default nothing is watched.
+                          It can be up to 24h, and needs one of those two. A watch that cannot count undoes nothing, and ends with a warning.
                         maxLength: 64
                         type: string
                         x-kubernetes-validations:
@@ -5388,22 +5544,26 @@ spec:
                     type: object
                   interval:
                     description: How long each step lasts. Defaults to 1m, and is
-                      raised to the controller's minimum of 10s.
+                      raised to the controller's -min-analysis-interval.
                     maxLength: 64
                     type: string
                     x-kubernetes-validations:
                     - message: is not a duration; write one such as 30s, 1.5m or 1h
                       rule: self.matches('^[0-9]+[ms]|^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))*$')
                   iterations:
-                    description: The number of rounds of an A/B test or a blue/green
-                      release. It overrides the weights.
+                    description: |-
+                      The number of rounds of an A/B test or a blue/green release, up to 10000. It overrides the weights. With the
+                      kubernetes provider and no service.splitByReplicas, it defaults to 10.
                     format: int32
                     maximum: 2147483647
                     minimum: -2147483648
                     type: integer
                   keepFailedPod:
-                    description: For how long one pod of a revision that was rolled
-                      back is kept, without traffic. By default none is.
+                    description: |-
+                      For how long one pod of a revision that was rolled back is kept, without traffic. By default none is.
+                      An autoscaler's minimum keeps that many. They keep their labels, so network policies still apply, and go early if
+                      the target changes or this field is removed. It needs a Deployment, and is refused with service.splitByReplicas or
+                      for a copy that KEDA scales.
                     maxLength: 64
                     type: string
                     x-kubernetes-validations:
@@ -5459,27 +5619,29 @@ spec:
                         sourceLabels:
                           additionalProperties:
                             type: string
-                          description: Labels that the calling pod has.
+                          description: Labels that the calling pod has. For Istio.
                           type: object
                       type: object
                     type: array
                   maxWeight:
-                    description: The percentage at which stepWeight stops and promotion
-                      starts. Defaults to 100.
+                    description: |-
+                      The percentage of the last step that stepWeight takes, before the promotion. A stepWeight of 30 and a maxWeight of
+                      50 give the steps 30 and 50. Defaults to 100.
                     format: int32
                     maximum: 2147483647
                     minimum: -2147483648
                     type: integer
                   metrics:
-                    description: The checks of each step. All must pass for the release
-                      to advance.
+                    description: The checks of each step. All are measured in each
+                      round, and all must pass for the release to advance.
                     items:
                       description: 'Metric is one check: a number to measure, and
                         its bounds.'
                       properties:
                         holdDeadline:
-                          description: How long a hold may last before the release
-                            is rolled back. Defaults to the progress deadline.
+                          description: |-
+                            How long a hold may last before the release is rolled back. Defaults to the progress deadline. While fresh data is
+                            due, that default is at least two windows and five minutes.
                           maxLength: 64
                           type: string
                           x-kubernetes-validations:
@@ -5488,8 +5650,10 @@ spec:
                             rule: self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')
                               && duration(self) > duration('0s')
                         interval:
-                          description: The window of time that the query looks at.
-                            Defaults to 1m.
+                          description: |-
+                            The window of time that the query looks at. Defaults to 1m.
+                            Graphite's units min and sec work too, and each provider gets the window in its own units. A built-in check's is
+                            widened to three scrapes if it is shorter.
                           maxLength: 64
                           type: string
                           x-kubernetes-validations:
@@ -5497,8 +5661,9 @@ spec:
                               or 1h
                             rule: self.matches('^[0-9]+[ms]|^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))*$')
                         minSamples:
-                          description: 'For a built-in metric: fewer requests than
-                            this in the window count as no data.'
+                          description: |-
+                            For a built-in metric: fewer requests than this in the window count as no data.
+                            The count is Prometheus's increase, which is an estimate.
                           format: int32
                           maximum: 2147483647
                           minimum: -2147483648
@@ -5509,9 +5674,10 @@ spec:
                             rule: self >= 0
                         name:
                           description: |-
-                            The check's name. request-success-rate (in percent) and request-duration (the 99th percentile,
-                            in milliseconds) are built in, also under their names from v1alpha3. Any other name needs a query
-                            or a templateRef.
+                            The check's name. request-success-rate (in percent) and request-duration (the 99th percentile, in whole
+                            milliseconds) are built in. From v1alpha3, istio_requests_total and envoy_cluster_upstream_rq stand for the first,
+                            and istio_request_duration_seconds_bucket and envoy_cluster_upstream_rq_time_bucket for the second, whatever the
+                            provider. Any other name needs a query or a templateRef.
                           type: string
                         onError:
                           description: |-
@@ -5530,10 +5696,14 @@ spec:
                           - hold
                           type: string
                         query:
-                          description: A PromQL template that yields one number.
+                          description: |-
+                            A PromQL template that yields one number, for the Prometheus in spec.metricsServer. It replaces a built-in query of
+                            the same name.
                           type: string
                         templateRef:
-                          description: The MetricTemplate that holds the query.
+                          description: |-
+                            The MetricTemplate that holds the query. It replaces query, and a built-in query of the same name. The template and
+                            its Secret are read in each round.
                           properties:
                             name:
                               description: The object's name.
@@ -5578,8 +5748,9 @@ spec:
                     maxItems: 1000
                     type: array
                   mirror:
-                    description: Send the canary copies of live requests, and drop
-                      its answers, before it serves any.
+                    description: |-
+                      Send the canary copies of live requests, and drop its answers, before it serves any.
+                      It has no effect while match is set.
                     type: boolean
                   mirrorWeight:
                     description: The percentage of requests that mirror copies. Defaults
@@ -5596,8 +5767,10 @@ spec:
                     minimum: -2147483648
                     type: integer
                   series:
-                    description: The series that the built-in checks and comparisons
-                      read. By default Serin finds them.
+                    description: |-
+                      The series that the built-in checks and comparisons read, whatever the provider. By default Serin finds them.
+                      Prometheus may label the pods with namespace and pod, kubernetes_namespace and kubernetes_pod_name,
+                      exported_namespace and exported_pod, or k8s_namespace_name and k8s_pod_name.
                     properties:
                       counter:
                         description: The counter of requests, such as shop_requests_total.
@@ -5634,12 +5807,15 @@ spec:
                     - statusLabel
                     type: object
                   sessionAffinity:
-                    description: Keep a client that has reached the canary there,
-                      by a cookie.
+                    description: |-
+                      Keep a client that has reached the canary there, by a cookie.
+                      Only steps that split requests by weight set it, and it gets no request past a match. It has no effect where a
+                      match tests the cookie header.
                     properties:
                       cookieName:
-                        description: The name of the cookie that keeps a client on
-                          the canary.
+                        description: |-
+                          The name of the cookie that keeps a client on the canary.
+                          Its value is new in each release, and browsers are told to drop it once the canary has no weight.
                         minLength: 1
                         type: string
                       domain:
@@ -5665,7 +5841,7 @@ spec:
                         type: string
                       primaryCookieName:
                         description: The name of a second cookie, which keeps a client
-                          on the primary.
+                          on the primary for one interval, unless the weight is 100.
                         type: string
                       sameSite:
                         description: The cookies' SameSite attribute.
@@ -5783,21 +5959,23 @@ spec:
                               sourceLabels:
                                 additionalProperties:
                                   type: string
-                                description: Labels that the calling pod has.
+                                description: Labels that the calling pod has. For
+                                  Istio.
                                 type: object
                             type: object
                           type: array
                         mirror:
-                          description: The percentage of requests that is copied to
-                            the canary, whose answers are dropped.
+                          description: |-
+                            The percentage of requests that is copied to the canary, whose answers are dropped.
+                            It cannot share a step with weight or match.
                           format: int32
                           maximum: 100
                           minimum: 1
                           type: integer
                         weight:
-                          description: The percentage of requests that the canary
-                            answers. With match, of the matching requests, and by
-                            default all of them.
+                          description: |-
+                            The percentage of requests that the canary answers. With match, of the matching requests, and by default all of them.
+                            It may fall from one step to the next, and 0 leaves the canary only the traffic that is sent to its own Service.
                           format: int32
                           maximum: 100
                           minimum: 0
@@ -5818,14 +5996,16 @@ spec:
                     minimum: -2147483648
                     type: integer
                   webhooks:
-                    description: HTTP calls that gate, test or report a release.
+                    description: HTTP calls and Jobs that gate, test or report a release.
+                      Up to ten of them can have a job.
                     items:
                       description: Webhook is an HTTP POST made at some point of a
                         release, or a Job that is run there.
                       properties:
                         deadline:
-                          description: How long a confirm hook may keep its gate closed
-                            before the revision is rolled back. By default for ever.
+                          description: |-
+                            How long a confirm hook may keep its gate closed before the revision is rolled back. By default for ever.
+                            The time starts again after a pause or a suspension.
                           maxLength: 64
                           type: string
                           x-kubernetes-validations:
@@ -5837,8 +6017,10 @@ spec:
                             connection is still encrypted.
                           type: boolean
                         headersFrom:
-                          description: A Secret in this namespace, each key of which
-                            is sent as a header.
+                          description: |-
+                            A Secret in this namespace, each key of which is sent as a header.
+                            It is read for each call, so it can be rotated. While it is missing the hook fails, and if that is a pre-rollout or
+                            rollout hook, no release starts.
                           properties:
                             name:
                               description: The object's name.
@@ -5847,12 +6029,15 @@ spec:
                           - name
                           type: object
                         job:
-                          description: A Job to run in place of a call. For pre-rollout,
-                            rollout and post-rollout hooks.
+                          description: |-
+                            A Job to run in place of a call. For pre-rollout, rollout and post-rollout hooks.
+                            The other types are asked until they agree, so a test there would be repeated until it passed by chance.
                           properties:
                             cronJobRef:
-                              description: The CronJob whose template is run. It must
-                                be in this namespace, suspended, and labelled serin.dev/hook=true.
+                              description: |-
+                                The CronJob whose template is run. It must be in this namespace, suspended, and labelled serin.dev/hook=true.
+                                Serin sets restartPolicy to Never so that a failed pod stays, removes ttlSecondsAfterFinished, and limits
+                                activeDeadlineSeconds to 30s beyond the hook's timeout. A change to the CronJob applies from the next run on.
                               properties:
                                 name:
                                   description: The object's name.
@@ -5866,17 +6051,21 @@ spec:
                         metadata:
                           additionalProperties:
                             type: string
-                          description: Sent in the payload as it is. A Job gets each
-                            key as a variable SERIN_METADATA_<KEY>.
+                          description: |-
+                            Sent in the payload as it is, with no templating. A Job gets each key as a variable SERIN_METADATA_<KEY>, in
+                            capitals and with _ for all but letters and digits.
                           type: object
                         muteAlert:
                           description: Send no alert when this gate is closed.
                           type: boolean
                         name:
-                          description: The name that events show.
+                          description: The name that status, events and alerts show.
+                            It is not sent.
                           type: string
                         retries:
-                          description: How many more attempts follow a failed one.
+                          description: |-
+                            How many more attempts follow a network error, a timeout, a 429, or a 5xx other than 501. The pause doubles from 1s
+                            to 30s, and Retry-After can lengthen it to 5m. For a job it is the backoffLimit, unless the template sets a limit.
                           format: int32
                           maximum: 2147483647
                           minimum: -2147483648
@@ -5906,7 +6095,8 @@ spec:
                           - event
                           type: string
                         url:
-                          description: The URL to call.
+                          description: The http or https URL to call. The controller's
+                            HTTP_PROXY, HTTPS_PROXY and NO_PROXY apply.
                           type: string
                       required:
                       - name
@@ -5919,7 +6109,10 @@ spec:
                     type: array
                 type: object
               autoscalerRef:
-                description: The target's autoscaler. The primary gets a copy of it.
+                description: |-
+                  The target's autoscaler, in the mode Copy. The primary gets a copy whose name ends in -primary, and which follows
+                  the original. Defaults to the one that scaled the target when it was adopted, unless you scale the primary
+                  yourself.
                 properties:
                   apiVersion:
                     description: The autoscaler's API group and version, such as autoscaling/v2.
@@ -5936,8 +6129,9 @@ spec:
                   primaryScalerQueries:
                     additionalProperties:
                       type: string
-                    description: The queries of the primary's ScaledObject, by the
-                      name of their trigger.
+                    description: |-
+                      The queries of the primary's ScaledObject, by the name of their trigger.
+                      By default they are the target's, in which its name, with or without -canary, is replaced by the primary's.
                     type: object
                   primaryScalerReplicas:
                     description: The bounds of the primary's autoscaler. Each defaults
@@ -5966,8 +6160,9 @@ spec:
                 - name
                 type: object
               canaryAnalysis:
-                description: The name that v1alpha3 had for analysis. It has no effect
-                  while analysis is set.
+                description: |-
+                  The name that v1alpha3 had for analysis. It has no effect while analysis is set.
+                  Both API versions have the same schema, so either takes both names.
                 properties:
                   alerts:
                     description: Who is told about releases.
@@ -6016,8 +6211,9 @@ spec:
                       checks.
                     properties:
                       cpu:
-                        description: Compare the CPU that a pod uses, from cAdvisor's
-                          series. {} needs no further setting.
+                        description: |-
+                          Compare the mean CPU that a pod uses, sidecars included. {} needs no further setting. It reads cAdvisor's
+                          container_cpu_usage_seconds_total, by the labels namespace and pod.
                         properties:
                           floor:
                             description: 'A difference of up to this much never matters:
@@ -6027,8 +6223,10 @@ spec:
                             maximum: 2147483647
                             type: integer
                           toleratedRatio:
-                            description: How many times the primary's usage the canary's
-                              may be. Defaults to 1.5.
+                            description: |-
+                              How many times the primary's usage the canary's may be. Defaults to 1.5.
+                              A canary pod that gets more requests than one of the primary may use that many times more. It need not use less for
+                              fewer, so a higher cost for each request may show only at the later steps.
                             maximum: 100
                             minimum: 1
                             type: number
@@ -6043,15 +6241,19 @@ spec:
                               rule: self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')
                         type: object
                       custom:
-                        description: Compare other shares, each given by two MetricTemplates.
+                        description: |-
+                          Compare other shares, each given by two MetricTemplates.
+                          The counts are only as exact as the queries, because Serin cannot line up the sides' scrapes. It learns the
+                          primary's past only from a Prometheus.
                         items:
                           description: |-
                             CustomComparison compares any share of bad events. Each template is rendered once for each side:
                             target is that side's workload, and variables.side is canary or primary.
                           properties:
                             badRef:
-                              description: The MetricTemplate that counts the bad
-                                events of the last interval.
+                              description: |-
+                                The MetricTemplate that counts the bad events of the last interval.
+                                If it finds no series, there were none.
                               properties:
                                 name:
                                   description: The object's name.
@@ -6071,8 +6273,9 @@ spec:
                               minimum: 0
                               type: number
                             interval:
-                              description: The window of time that each count covers.
-                                Defaults to the interval of the analysis.
+                              description: |-
+                                The window of time that each count covers. Defaults to the interval of the analysis.
+                                Serin asks again only when a whole window has passed.
                               maxLength: 64
                               type: string
                               x-kubernetes-validations:
@@ -6115,6 +6318,7 @@ spec:
                               description: |-
                                 How long nothing is counted after the canary gains pods. Defaults to 0s, and for latency
                                 to half an interval, up to 30s.
+                                No step ends within it. One that is shorter than the scrape interval may have no effect.
                               maxLength: 64
                               type: string
                               x-kubernetes-validations:
@@ -6149,6 +6353,7 @@ spec:
                             description: |-
                               How long nothing is counted after the canary gains pods. Defaults to 0s, and for latency
                               to half an interval, up to 30s.
+                              No step ends within it. One that is shorter than the scrape interval may have no effect.
                             maxLength: 64
                             type: string
                             x-kubernetes-validations:
@@ -6157,8 +6362,9 @@ spec:
                               rule: self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')
                         type: object
                       falseAlarmPercent:
-                        description: The percentage of good releases that all the
-                          comparisons together may stop by chance. Defaults to 1.
+                        description: |-
+                          The percentage of good releases that errorRate, latency and the custom comparisons together may stop by chance,
+                          over all their looks. Defaults to 1.
                         exclusiveMinimum: true
                         maximum: 20
                         minimum: 0
@@ -6174,8 +6380,9 @@ spec:
                           rule: self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')
                             && duration(self) > duration('0s')
                       latency:
-                        description: Compare the share of requests that are slower
-                          than most of the primary's. {} needs no further setting.
+                        description: |-
+                          Compare the share of requests that are slower than most of the primary's. {} needs no further setting. It needs a
+                          histogram with buckets, which TCP lacks.
                         properties:
                           fastEnough:
                             description: A request that is quicker than this is never
@@ -6194,9 +6401,9 @@ spec:
                             minimum: 0
                             type: number
                           percentile:
-                            description: A request is slow beyond the histogram bucket
-                              that holds this percentile of the primary's. Defaults
-                              to 95.
+                            description: |-
+                              A request is slow beyond the histogram bucket that holds this percentile of the primary's last 30 minutes. With
+                              native histograms, Prometheus's default bounds stand in for buckets. Defaults to 95.
                             maximum: 99.9
                             minimum: 50
                             type: number
@@ -6210,6 +6417,7 @@ spec:
                             description: |-
                               How long nothing is counted after the canary gains pods. Defaults to 0s, and for latency
                               to half an interval, up to 30s.
+                              No step ends within it. One that is shorter than the scrape interval may have no effect.
                             maxLength: 64
                             type: string
                             x-kubernetes-validations:
@@ -6218,8 +6426,9 @@ spec:
                               rule: self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')
                         type: object
                       memory:
-                        description: Compare the working set of a pod, from cAdvisor's
-                          series. {} needs no further setting.
+                        description: |-
+                          Compare the mean working set of a pod, sidecars included. {} needs no further setting. It reads cAdvisor's
+                          container_memory_working_set_bytes, by the labels namespace and pod.
                         properties:
                           floor:
                             description: 'A difference of up to this much never matters:
@@ -6229,8 +6438,10 @@ spec:
                             maximum: 2147483647
                             type: integer
                           toleratedRatio:
-                            description: How many times the primary's usage the canary's
-                              may be. Defaults to 1.5.
+                            description: |-
+                              How many times the primary's usage the canary's may be. Defaults to 1.5.
+                              A canary pod that gets more requests than one of the primary may use that many times more. It need not use less for
+                              fewer, so a higher cost for each request may show only at the later steps.
                             maximum: 100
                             minimum: 1
                             type: number
@@ -6248,6 +6459,7 @@ spec:
                         description: |-
                           For how long after a promotion errorRate and latency are compared with the time before the release.
                           A revision that does worse is undone. By default nothing is watched.
+                          It can be up to 24h, and needs one of those two. A watch that cannot count undoes nothing, and ends with a warning.
                         maxLength: 64
                         type: string
                         x-kubernetes-validations:
@@ -6257,22 +6469,26 @@ spec:
                     type: object
                   interval:
                     description: How long each step lasts. Defaults to 1m, and is
-                      raised to the controller's minimum of 10s.
+                      raised to the controller's -min-analysis-interval.
                     maxLength: 64
                     type: string
                     x-kubernetes-validations:
                     - message: is not a duration; write one such as 30s, 1.5m or 1h
                       rule: self.matches('^[0-9]+[ms]|^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))*$')
                   iterations:
-                    description: The number of rounds of an A/B test or a blue/green
-                      release. It overrides the weights.
+                    description: |-
+                      The number of rounds of an A/B test or a blue/green release, up to 10000. It overrides the weights. With the
+                      kubernetes provider and no service.splitByReplicas, it defaults to 10.
                     format: int32
                     maximum: 2147483647
                     minimum: -2147483648
                     type: integer
                   keepFailedPod:
-                    description: For how long one pod of a revision that was rolled
-                      back is kept, without traffic. By default none is.
+                    description: |-
+                      For how long one pod of a revision that was rolled back is kept, without traffic. By default none is.
+                      An autoscaler's minimum keeps that many. They keep their labels, so network policies still apply, and go early if
+                      the target changes or this field is removed. It needs a Deployment, and is refused with service.splitByReplicas or
+                      for a copy that KEDA scales.
                     maxLength: 64
                     type: string
                     x-kubernetes-validations:
@@ -6328,27 +6544,29 @@ spec:
                         sourceLabels:
                           additionalProperties:
                             type: string
-                          description: Labels that the calling pod has.
+                          description: Labels that the calling pod has. For Istio.
                           type: object
                       type: object
                     type: array
                   maxWeight:
-                    description: The percentage at which stepWeight stops and promotion
-                      starts. Defaults to 100.
+                    description: |-
+                      The percentage of the last step that stepWeight takes, before the promotion. A stepWeight of 30 and a maxWeight of
+                      50 give the steps 30 and 50. Defaults to 100.
                     format: int32
                     maximum: 2147483647
                     minimum: -2147483648
                     type: integer
                   metrics:
-                    description: The checks of each step. All must pass for the release
-                      to advance.
+                    description: The checks of each step. All are measured in each
+                      round, and all must pass for the release to advance.
                     items:
                       description: 'Metric is one check: a number to measure, and
                         its bounds.'
                       properties:
                         holdDeadline:
-                          description: How long a hold may last before the release
-                            is rolled back. Defaults to the progress deadline.
+                          description: |-
+                            How long a hold may last before the release is rolled back. Defaults to the progress deadline. While fresh data is
+                            due, that default is at least two windows and five minutes.
                           maxLength: 64
                           type: string
                           x-kubernetes-validations:
@@ -6357,8 +6575,10 @@ spec:
                             rule: self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')
                               && duration(self) > duration('0s')
                         interval:
-                          description: The window of time that the query looks at.
-                            Defaults to 1m.
+                          description: |-
+                            The window of time that the query looks at. Defaults to 1m.
+                            Graphite's units min and sec work too, and each provider gets the window in its own units. A built-in check's is
+                            widened to three scrapes if it is shorter.
                           maxLength: 64
                           type: string
                           x-kubernetes-validations:
@@ -6366,8 +6586,9 @@ spec:
                               or 1h
                             rule: self.matches('^[0-9]+[ms]|^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))*$')
                         minSamples:
-                          description: 'For a built-in metric: fewer requests than
-                            this in the window count as no data.'
+                          description: |-
+                            For a built-in metric: fewer requests than this in the window count as no data.
+                            The count is Prometheus's increase, which is an estimate.
                           format: int32
                           maximum: 2147483647
                           minimum: -2147483648
@@ -6378,9 +6599,10 @@ spec:
                             rule: self >= 0
                         name:
                           description: |-
-                            The check's name. request-success-rate (in percent) and request-duration (the 99th percentile,
-                            in milliseconds) are built in, also under their names from v1alpha3. Any other name needs a query
-                            or a templateRef.
+                            The check's name. request-success-rate (in percent) and request-duration (the 99th percentile, in whole
+                            milliseconds) are built in. From v1alpha3, istio_requests_total and envoy_cluster_upstream_rq stand for the first,
+                            and istio_request_duration_seconds_bucket and envoy_cluster_upstream_rq_time_bucket for the second, whatever the
+                            provider. Any other name needs a query or a templateRef.
                           type: string
                         onError:
                           description: |-
@@ -6399,10 +6621,14 @@ spec:
                           - hold
                           type: string
                         query:
-                          description: A PromQL template that yields one number.
+                          description: |-
+                            A PromQL template that yields one number, for the Prometheus in spec.metricsServer. It replaces a built-in query of
+                            the same name.
                           type: string
                         templateRef:
-                          description: The MetricTemplate that holds the query.
+                          description: |-
+                            The MetricTemplate that holds the query. It replaces query, and a built-in query of the same name. The template and
+                            its Secret are read in each round.
                           properties:
                             name:
                               description: The object's name.
@@ -6447,8 +6673,9 @@ spec:
                     maxItems: 1000
                     type: array
                   mirror:
-                    description: Send the canary copies of live requests, and drop
-                      its answers, before it serves any.
+                    description: |-
+                      Send the canary copies of live requests, and drop its answers, before it serves any.
+                      It has no effect while match is set.
                     type: boolean
                   mirrorWeight:
                     description: The percentage of requests that mirror copies. Defaults
@@ -6465,8 +6692,10 @@ spec:
                     minimum: -2147483648
                     type: integer
                   series:
-                    description: The series that the built-in checks and comparisons
-                      read. By default Serin finds them.
+                    description: |-
+                      The series that the built-in checks and comparisons read, whatever the provider. By default Serin finds them.
+                      Prometheus may label the pods with namespace and pod, kubernetes_namespace and kubernetes_pod_name,
+                      exported_namespace and exported_pod, or k8s_namespace_name and k8s_pod_name.
                     properties:
                       counter:
                         description: The counter of requests, such as shop_requests_total.
@@ -6503,12 +6732,15 @@ spec:
                     - statusLabel
                     type: object
                   sessionAffinity:
-                    description: Keep a client that has reached the canary there,
-                      by a cookie.
+                    description: |-
+                      Keep a client that has reached the canary there, by a cookie.
+                      Only steps that split requests by weight set it, and it gets no request past a match. It has no effect where a
+                      match tests the cookie header.
                     properties:
                       cookieName:
-                        description: The name of the cookie that keeps a client on
-                          the canary.
+                        description: |-
+                          The name of the cookie that keeps a client on the canary.
+                          Its value is new in each release, and browsers are told to drop it once the canary has no weight.
                         minLength: 1
                         type: string
                       domain:
@@ -6534,7 +6766,7 @@ spec:
                         type: string
                       primaryCookieName:
                         description: The name of a second cookie, which keeps a client
-                          on the primary.
+                          on the primary for one interval, unless the weight is 100.
                         type: string
                       sameSite:
                         description: The cookies' SameSite attribute.
@@ -6652,21 +6884,23 @@ spec:
                               sourceLabels:
                                 additionalProperties:
                                   type: string
-                                description: Labels that the calling pod has.
+                                description: Labels that the calling pod has. For
+                                  Istio.
                                 type: object
                             type: object
                           type: array
                         mirror:
-                          description: The percentage of requests that is copied to
-                            the canary, whose answers are dropped.
+                          description: |-
+                            The percentage of requests that is copied to the canary, whose answers are dropped.
+                            It cannot share a step with weight or match.
                           format: int32
                           maximum: 100
                           minimum: 1
                           type: integer
                         weight:
-                          description: The percentage of requests that the canary
-                            answers. With match, of the matching requests, and by
-                            default all of them.
+                          description: |-
+                            The percentage of requests that the canary answers. With match, of the matching requests, and by default all of them.
+                            It may fall from one step to the next, and 0 leaves the canary only the traffic that is sent to its own Service.
                           format: int32
                           maximum: 100
                           minimum: 0
@@ -6687,14 +6921,16 @@ spec:
                     minimum: -2147483648
                     type: integer
                   webhooks:
-                    description: HTTP calls that gate, test or report a release.
+                    description: HTTP calls and Jobs that gate, test or report a release.
+                      Up to ten of them can have a job.
                     items:
                       description: Webhook is an HTTP POST made at some point of a
                         release, or a Job that is run there.
                       properties:
                         deadline:
-                          description: How long a confirm hook may keep its gate closed
-                            before the revision is rolled back. By default for ever.
+                          description: |-
+                            How long a confirm hook may keep its gate closed before the revision is rolled back. By default for ever.
+                            The time starts again after a pause or a suspension.
                           maxLength: 64
                           type: string
                           x-kubernetes-validations:
@@ -6706,8 +6942,10 @@ spec:
                             connection is still encrypted.
                           type: boolean
                         headersFrom:
-                          description: A Secret in this namespace, each key of which
-                            is sent as a header.
+                          description: |-
+                            A Secret in this namespace, each key of which is sent as a header.
+                            It is read for each call, so it can be rotated. While it is missing the hook fails, and if that is a pre-rollout or
+                            rollout hook, no release starts.
                           properties:
                             name:
                               description: The object's name.
@@ -6716,12 +6954,15 @@ spec:
                           - name
                           type: object
                         job:
-                          description: A Job to run in place of a call. For pre-rollout,
-                            rollout and post-rollout hooks.
+                          description: |-
+                            A Job to run in place of a call. For pre-rollout, rollout and post-rollout hooks.
+                            The other types are asked until they agree, so a test there would be repeated until it passed by chance.
                           properties:
                             cronJobRef:
-                              description: The CronJob whose template is run. It must
-                                be in this namespace, suspended, and labelled serin.dev/hook=true.
+                              description: |-
+                                The CronJob whose template is run. It must be in this namespace, suspended, and labelled serin.dev/hook=true.
+                                Serin sets restartPolicy to Never so that a failed pod stays, removes ttlSecondsAfterFinished, and limits
+                                activeDeadlineSeconds to 30s beyond the hook's timeout. A change to the CronJob applies from the next run on.
                               properties:
                                 name:
                                   description: The object's name.
@@ -6735,17 +6976,21 @@ spec:
                         metadata:
                           additionalProperties:
                             type: string
-                          description: Sent in the payload as it is. A Job gets each
-                            key as a variable SERIN_METADATA_<KEY>.
+                          description: |-
+                            Sent in the payload as it is, with no templating. A Job gets each key as a variable SERIN_METADATA_<KEY>, in
+                            capitals and with _ for all but letters and digits.
                           type: object
                         muteAlert:
                           description: Send no alert when this gate is closed.
                           type: boolean
                         name:
-                          description: The name that events show.
+                          description: The name that status, events and alerts show.
+                            It is not sent.
                           type: string
                         retries:
-                          description: How many more attempts follow a failed one.
+                          description: |-
+                            How many more attempts follow a network error, a timeout, a 429, or a 5xx other than 501. The pause doubles from 1s
+                            to 30s, and Retry-After can lengthen it to 5m. For a job it is the backoffLimit, unless the template sets a limit.
                           format: int32
                           maximum: 2147483647
                           minimum: -2147483648
@@ -6775,7 +7020,8 @@ spec:
                           - event
                           type: string
                         url:
-                          description: The URL to call.
+                          description: The http or https URL to call. The controller's
+                            HTTP_PROXY, HTTPS_PROXY and NO_PROXY apply.
                           type: string
                       required:
                       - name
@@ -6826,8 +7072,8 @@ spec:
                 - InPlace
                 type: string
               progressDeadlineSeconds:
-                description: How many seconds pods may stay unready before the release
-                  is rolled back. Defaults to 600.
+                description: How many seconds a release waits for pods or for its
+                  route before it is rolled back. Defaults to 600.
                 format: int32
                 maximum: 2147483647
                 minimum: -2147483648
@@ -7301,12 +7547,13 @@ spec:
                       type: object
                     type: array
                   name:
-                    description: The name of the apex Service. The other two add -primary
-                      and -canary. Defaults to the target's name.
+                    description: |-
+                      The name of the apex Service. The other two add -primary and -canary. Defaults to the target's name.
+                      It can have up to 55 characters, which leaves room for -primary.
                     type: string
                   port:
                     description: The port that the Services listen on. Defaults to
-                      the first port of the app's own Service.
+                      the first TCP port of the app's own Service.
                     format: int32
                     maximum: 2147483647
                     minimum: -2147483648
@@ -7655,11 +7902,14 @@ spec:
                   with no steps and no checks.
                 type: boolean
               suspend:
-                description: Start no release, and pause the one under way.
+                description: |-
+                  Start no release, and freeze the one under way. The canary keeps its traffic, and no check or deadline runs, but an
+                  abort still works. After a suspension that outlasts the progress deadline, the checks must pass again.
                 type: boolean
               targetRef:
-                description: 'The workload to release: a Deployment, a StatefulSet,
-                  a DaemonSet or a Service in this namespace.'
+                description: |-
+                  The workload to release: a Deployment, a StatefulSet, a DaemonSet or a Service in this namespace.
+                  It cannot change once the workload is adopted.
                 properties:
                   apiVersion:
                     description: The object's API group and version, such as apps/v1.
@@ -7905,7 +8155,9 @@ spec:
                 - revision
                 type: object
               comparison:
-                description: What the comparisons with the primary have found.
+                description: |-
+                  What the comparisons with the primary have found. It stays until the next release begins. Editing a comparison
+                  starts its evidence again, unless only warmUp or falseAlarmPercent changed.
                 properties:
                   lookedAt:
                     description: When the two sides were last counted, or else when
@@ -8235,6 +8487,10 @@ spec:
                 - release
                 type: object
               conditions:
+                description: |-
+                  Promoted has the phase as its reason. Accepted is false if the spec is refused, and otherwise its message holds
+                  any warnings. ResolvedRefs is false while something that the Canary needs is missing. The others are there only
+                  while they have something to say, or with spec.healthConditions.
                 items:
                   description: Condition has Flagger's shape, which differs from metav1.Condition
                     by lastUpdateTime.
@@ -8329,7 +8585,9 @@ spec:
                     description: The label selector of the canary's pods.
                     type: string
                   queries:
-                    description: The queries of the built-in checks that did not pass.
+                    description: |-
+                      The queries of the built-in checks that did not pass.
+                      A MetricTemplate's query is left out, because it may belong to another namespace.
                     items:
                       description: CheckQuery is the PromQL of one check.
                       properties:
@@ -8499,7 +8757,7 @@ spec:
                 - revision
                 type: object
               history:
-                description: The latest releases, newest first.
+                description: The last ten releases, newest first.
                 items:
                   description: ReleaseRecord is a release that has been decided.
                   properties:
@@ -8742,8 +9000,9 @@ spec:
                       description: The metric's name in the analysis.
                       type: string
                     outcome:
-                      description: CheckOutcome is the result of one check. Only a
-                        pass advances a release.
+                      description: |-
+                        Pass, Fail, NoData or Error. A round with any Fail counts as one failed check, and the metric's
+                        onNoData and onError decide the last two.
                       type: string
                     primaryValue:
                       description: |-
@@ -8884,6 +9143,8 @@ spec:
                     x-kubernetes-preserve-unknown-fields: true
                 type: object
               previousSessionAffinityCookie:
+                description: The canary's former cookie, which browsers are told to
+                  drop.
                 type: string
               primaryReplicas:
                 description: The primary's size, so that a deleted primary returns
@@ -8893,6 +9154,7 @@ spec:
                 minimum: -2147483648
                 type: integer
               primarySessionAffinityCookie:
+                description: The cookie that keeps a client on the primary.
                 type: string
               readySince:
                 description: Since when a side that is about to get its first traffic
@@ -9028,8 +9290,9 @@ spec:
                       has seen.
                     properties:
                       queries:
-                        description: The queries of the built-in checks that did not
-                          pass.
+                        description: |-
+                          The queries of the built-in checks that did not pass.
+                          A MetricTemplate's query is left out, because it may belong to another namespace.
                         items:
                           description: CheckQuery is the PromQL of one check.
                           properties:
@@ -9346,8 +9609,9 @@ spec:
                     type: integer
                 type: object
               series:
-                description: The series that the latest release's built-in checks
-                  and comparisons read.
+                description: |-
+                  The series that the latest release's built-in checks and comparisons read. Each side has its own choice, so a
+                  release may change the app's metrics library.
                 properties:
                   canary:
                     description: SeriesChoice is what was found of one side in Prometheus.
@@ -9468,9 +9732,14 @@ spec:
                     type: object
                 type: object
               sessionAffinityCookie:
+                description: The cookie that keeps a client on the canary. It is kept
+                  here so that a restart of the controller moves nobody.
                 type: string
               stable:
-                description: The revision that the primary returns to, whatever happens.
+                description: |-
+                  The revision that the primary returns to, whatever happens. Each revision is stored in a ControllerRevision, with
+                  immutable copies of its configuration. These stay while it is among the last ten releases, or a workload reads
+                  them.
                 properties:
                   id:
                     type: string
@@ -9587,11 +9856,12 @@ spec:
               trackedConfigs:
                 additionalProperties:
                   type: string
-                description: Checksums of the ConfigMaps and Secrets of the revision
-                  last taken up.
+                description: |-
+                  Checksums of the ConfigMaps and Secrets of the revision last taken up.
+                  A Secret's is salted with its UID, so that those who may read the Canary cannot use it to test guesses.
                 type: object
               trail:
-                description: The latest rounds of checks of the latest release, oldest
+                description: The last 30 rounds of checks of the latest release, oldest
                   first.
                 items:
                   description: TrailPoint is a past round of checks.

@@ -51,7 +51,10 @@ spec:
                 description: The service that answers the query.
                 properties:
                   address:
-                    description: The service's base URL.
+                    description: |-
+                      The service's base URL. datadog defaults to https://api.datadoghq.com, newrelic to its US region, and
+                      externalmetrics to the cluster. cloudwatch and stackdriver use it only with credentials from the Secret, and keptn
+                      never does.
                     type: string
                   headers:
                     additionalProperties:
@@ -66,7 +69,8 @@ spec:
                       graphite, externalmetrics and http.
                     type: boolean
                   region:
-                    description: The AWS region. For cloudwatch.
+                    description: The AWS region. For cloudwatch, and for prometheus
+                      with AWS keys in the Secret.
                     type: string
                   secretRef:
                     description: The Secret with the credentials, in this template's
@@ -98,8 +102,9 @@ spec:
                 - type
                 type: object
               query:
-                description: A Go template of a query that yields one number, in the
-                  provider's language.
+                description: |-
+                  A Go template of a query that yields one number, in the provider's language.
+                  It can have up to 64 KiB, before and after it is filled in.
                 type: string
             required:
             - provider

@@ -45,6 +45,7 @@ spec:
         description: |-
           CanaryCommand is a person's order to a Canary, answered once. As a kind of its own, it can be
           granted to people who may not edit the Canary, and GitOps tools leave it alone.
+          The last ten answered ones of each Canary are kept.
         properties:
           apiVersion:
             description: |-
@@ -87,7 +88,9 @@ spec:
                 maxLength: 253
                 type: string
               canary:
-                description: The name of a Canary in this namespace.
+                description: |-
+                  The name of a Canary in this namespace.
+                  kubectl's --field-selector can select by it.
                 maxLength: 253
                 minLength: 1
                 type: string

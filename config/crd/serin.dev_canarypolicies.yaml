@@ -103,8 +103,9 @@ spec:
                           the checks.
                         properties:
                           cpu:
-                            description: Compare the CPU that a pod uses, from cAdvisor's
-                              series. {} needs no further setting.
+                            description: |-
+                              Compare the mean CPU that a pod uses, sidecars included. {} needs no further setting. It reads cAdvisor's
+                              container_cpu_usage_seconds_total, by the labels namespace and pod.
                             properties:
                               floor:
                                 description: 'A difference of up to this much never
@@ -115,8 +116,10 @@ spec:
                                 maximum: 2147483647
                                 type: integer
                               toleratedRatio:
-                                description: How many times the primary's usage the
-                                  canary's may be. Defaults to 1.5.
+                                description: |-
+                                  How many times the primary's usage the canary's may be. Defaults to 1.5.
+                                  A canary pod that gets more requests than one of the primary may use that many times more. It need not use less for
+                                  fewer, so a higher cost for each request may show only at the later steps.
                                 maximum: 100
                                 minimum: 1
                                 type: number
@@ -132,15 +135,19 @@ spec:
                                   rule: self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')
                             type: object
                           custom:
-                            description: Compare other shares, each given by two MetricTemplates.
+                            description: |-
+                              Compare other shares, each given by two MetricTemplates.
+                              The counts are only as exact as the queries, because Serin cannot line up the sides' scrapes. It learns the
+                              primary's past only from a Prometheus.
                             items:
                               description: |-
                                 CustomComparison compares any share of bad events. Each template is rendered once for each side:
                                 target is that side's workload, and variables.side is canary or primary.
                               properties:
                                 badRef:
-                                  description: The MetricTemplate that counts the
-                                    bad events of the last interval.
+                                  description: |-
+                                    The MetricTemplate that counts the bad events of the last interval.
+                                    If it finds no series, there were none.
                                   properties:
                                     name:
                                       description: The object's name.
@@ -160,8 +167,9 @@ spec:
                                   minimum: 0
                                   type: number
                                 interval:
-                                  description: The window of time that each count
-                                    covers. Defaults to the interval of the analysis.
+                                  description: |-
+                                    The window of time that each count covers. Defaults to the interval of the analysis.
+                                    Serin asks again only when a whole window has passed.
                                   maxLength: 64
                                   type: string
                                   x-kubernetes-validations:
@@ -205,6 +213,7 @@ spec:
                                   description: |-
                                     How long nothing is counted after the canary gains pods. Defaults to 0s, and for latency
                                     to half an interval, up to 30s.
+                                    No step ends within it. One that is shorter than the scrape interval may have no effect.
                                   maxLength: 64
                                   type: string
                                   x-kubernetes-validations:
@@ -239,6 +248,7 @@ spec:
                                 description: |-
                                   How long nothing is counted after the canary gains pods. Defaults to 0s, and for latency
                                   to half an interval, up to 30s.
+                                  No step ends within it. One that is shorter than the scrape interval may have no effect.
                                 maxLength: 64
                                 type: string
                                 x-kubernetes-validations:
@@ -247,9 +257,9 @@ spec:
                                   rule: self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')
                             type: object
                           falseAlarmPercent:
-                            description: The percentage of good releases that all
-                              the comparisons together may stop by chance. Defaults
-                              to 1.
+                            description: |-
+                              The percentage of good releases that errorRate, latency and the custom comparisons together may stop by chance,
+                              over all their looks. Defaults to 1.
                             exclusiveMinimum: true
                             maximum: 20
                             minimum: 0
@@ -266,8 +276,9 @@ spec:
                               rule: self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')
                                 && duration(self) > duration('0s')
                           latency:
-                            description: Compare the share of requests that are slower
-                              than most of the primary's. {} needs no further setting.
+                            description: |-
+                              Compare the share of requests that are slower than most of the primary's. {} needs no further setting. It needs a
+                              histogram with buckets, which TCP lacks.
                             properties:
                               fastEnough:
                                 description: A request that is quicker than this is
@@ -286,9 +297,9 @@ spec:
                                 minimum: 0
                                 type: number
                               percentile:
-                                description: A request is slow beyond the histogram
-                                  bucket that holds this percentile of the primary's.
-                                  Defaults to 95.
+                                description: |-
+                                  A request is slow beyond the histogram bucket that holds this percentile of the primary's last 30 minutes. With
+                                  native histograms, Prometheus's default bounds stand in for buckets. Defaults to 95.
                                 maximum: 99.9
                                 minimum: 50
                                 type: number
@@ -302,6 +313,7 @@ spec:
                                 description: |-
                                   How long nothing is counted after the canary gains pods. Defaults to 0s, and for latency
                                   to half an interval, up to 30s.
+                                  No step ends within it. One that is shorter than the scrape interval may have no effect.
                                 maxLength: 64
                                 type: string
                                 x-kubernetes-validations:
@@ -310,8 +322,9 @@ spec:
                                   rule: self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')
                             type: object
                           memory:
-                            description: Compare the working set of a pod, from cAdvisor's
-                              series. {} needs no further setting.
+                            description: |-
+                              Compare the mean working set of a pod, sidecars included. {} needs no further setting. It reads cAdvisor's
+                              container_memory_working_set_bytes, by the labels namespace and pod.
                             properties:
                               floor:
                                 description: 'A difference of up to this much never
@@ -322,8 +335,10 @@ spec:
                                 maximum: 2147483647
                                 type: integer
                               toleratedRatio:
-                                description: How many times the primary's usage the
-                                  canary's may be. Defaults to 1.5.
+                                description: |-
+                                  How many times the primary's usage the canary's may be. Defaults to 1.5.
+                                  A canary pod that gets more requests than one of the primary may use that many times more. It need not use less for
+                                  fewer, so a higher cost for each request may show only at the later steps.
                                 maximum: 100
                                 minimum: 1
                                 type: number
@@ -342,6 +357,7 @@ spec:
                             description: |-
                               For how long after a promotion errorRate and latency are compared with the time before the release.
                               A revision that does worse is undone. By default nothing is watched.
+                              It can be up to 24h, and needs one of those two. A watch that cannot count undoes nothing, and ends with a warning.
                             maxLength: 64
                             type: string
                             x-kubernetes-validations:
@@ -351,7 +367,7 @@ spec:
                         type: object
                       interval:
                         description: How long each step lasts. Defaults to 1m, and
-                          is raised to the controller's minimum of 10s.
+                          is raised to the controller's -min-analysis-interval.
                         maxLength: 64
                         type: string
                         x-kubernetes-validations:
@@ -359,15 +375,19 @@ spec:
                             or 1h
                           rule: self.matches('^[0-9]+[ms]|^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))*$')
                       iterations:
-                        description: The number of rounds of an A/B test or a blue/green
-                          release. It overrides the weights.
+                        description: |-
+                          The number of rounds of an A/B test or a blue/green release, up to 10000. It overrides the weights. With the
+                          kubernetes provider and no service.splitByReplicas, it defaults to 10.
                         format: int32
                         maximum: 2147483647
                         minimum: -2147483648
                         type: integer
                       keepFailedPod:
-                        description: For how long one pod of a revision that was rolled
-                          back is kept, without traffic. By default none is.
+                        description: |-
+                          For how long one pod of a revision that was rolled back is kept, without traffic. By default none is.
+                          An autoscaler's minimum keeps that many. They keep their labels, so network policies still apply, and go early if
+                          the target changes or this field is removed. It needs a Deployment, and is refused with service.splitByReplicas or
+                          for a copy that KEDA scales.
                         maxLength: 64
                         type: string
                         x-kubernetes-validations:
@@ -425,27 +445,29 @@ spec:
                             sourceLabels:
                               additionalProperties:
                                 type: string
-                              description: Labels that the calling pod has.
+                              description: Labels that the calling pod has. For Istio.
                               type: object
                           type: object
                         type: array
                       maxWeight:
-                        description: The percentage at which stepWeight stops and
-                          promotion starts. Defaults to 100.
+                        description: |-
+                          The percentage of the last step that stepWeight takes, before the promotion. A stepWeight of 30 and a maxWeight of
+                          50 give the steps 30 and 50. Defaults to 100.
                         format: int32
                         maximum: 2147483647
                         minimum: -2147483648
                         type: integer
                       metrics:
-                        description: The checks of each step. All must pass for the
-                          release to advance.
+                        description: The checks of each step. All are measured in
+                          each round, and all must pass for the release to advance.
                         items:
                           description: 'Metric is one check: a number to measure,
                             and its bounds.'
                           properties:
                             holdDeadline:
-                              description: How long a hold may last before the release
-                                is rolled back. Defaults to the progress deadline.
+                              description: |-
+                                How long a hold may last before the release is rolled back. Defaults to the progress deadline. While fresh data is
+                                due, that default is at least two windows and five minutes.
                               maxLength: 64
                               type: string
                               x-kubernetes-validations:
@@ -454,8 +476,10 @@ spec:
                                 rule: self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')
                                   && duration(self) > duration('0s')
                             interval:
-                              description: The window of time that the query looks
-                                at. Defaults to 1m.
+                              description: |-
+                                The window of time that the query looks at. Defaults to 1m.
+                                Graphite's units min and sec work too, and each provider gets the window in its own units. A built-in check's is
+                                widened to three scrapes if it is shorter.
                               maxLength: 64
                               type: string
                               x-kubernetes-validations:
@@ -463,8 +487,9 @@ spec:
                                   1.5m or 1h
                                 rule: self.matches('^[0-9]+[ms]|^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))*$')
                             minSamples:
-                              description: 'For a built-in metric: fewer requests
-                                than this in the window count as no data.'
+                              description: |-
+                                For a built-in metric: fewer requests than this in the window count as no data.
+                                The count is Prometheus's increase, which is an estimate.
                               format: int32
                               maximum: 2147483647
                               minimum: -2147483648
@@ -475,9 +500,10 @@ spec:
                                 rule: self >= 0
                             name:
                               description: |-
-                                The check's name. request-success-rate (in percent) and request-duration (the 99th percentile,
-                                in milliseconds) are built in, also under their names from v1alpha3. Any other name needs a query
-                                or a templateRef.
+                                The check's name. request-success-rate (in percent) and request-duration (the 99th percentile, in whole
+                                milliseconds) are built in. From v1alpha3, istio_requests_total and envoy_cluster_upstream_rq stand for the first,
+                                and istio_request_duration_seconds_bucket and envoy_cluster_upstream_rq_time_bucket for the second, whatever the
+                                provider. Any other name needs a query or a templateRef.
                               type: string
                             onError:
                               description: |-
@@ -496,10 +522,14 @@ spec:
                               - hold
                               type: string
                             query:
-                              description: A PromQL template that yields one number.
+                              description: |-
+                                A PromQL template that yields one number, for the Prometheus in spec.metricsServer. It replaces a built-in query of
+                                the same name.
                               type: string
                             templateRef:
-                              description: The MetricTemplate that holds the query.
+                              description: |-
+                                The MetricTemplate that holds the query. It replaces query, and a built-in query of the same name. The template and
+                                its Secret are read in each round.
                               properties:
                                 name:
                                   description: The object's name.
@@ -545,8 +575,9 @@ spec:
                         maxItems: 1000
                         type: array
                       mirror:
-                        description: Send the canary copies of live requests, and
-                          drop its answers, before it serves any.
+                        description: |-
+                          Send the canary copies of live requests, and drop its answers, before it serves any.
+                          It has no effect while match is set.
                         type: boolean
                       mirrorWeight:
                         description: The percentage of requests that mirror copies.
@@ -563,8 +594,10 @@ spec:
                         minimum: -2147483648
                         type: integer
                       series:
-                        description: The series that the built-in checks and comparisons
-                          read. By default Serin finds them.
+                        description: |-
+                          The series that the built-in checks and comparisons read, whatever the provider. By default Serin finds them.
+                          Prometheus may label the pods with namespace and pod, kubernetes_namespace and kubernetes_pod_name,
+                          exported_namespace and exported_pod, or k8s_namespace_name and k8s_pod_name.
                         properties:
                           counter:
                             description: The counter of requests, such as shop_requests_total.
@@ -603,12 +636,15 @@ spec:
                         - statusLabel
                         type: object
                       sessionAffinity:
-                        description: Keep a client that has reached the canary there,
-                          by a cookie.
+                        description: |-
+                          Keep a client that has reached the canary there, by a cookie.
+                          Only steps that split requests by weight set it, and it gets no request past a match. It has no effect where a
+                          match tests the cookie header.
                         properties:
                           cookieName:
-                            description: The name of the cookie that keeps a client
-                              on the canary.
+                            description: |-
+                              The name of the cookie that keeps a client on the canary.
+                              Its value is new in each release, and browsers are told to drop it once the canary has no weight.
                             minLength: 1
                             type: string
                           domain:
@@ -634,7 +670,8 @@ spec:
                             type: string
                           primaryCookieName:
                             description: The name of a second cookie, which keeps
-                              a client on the primary.
+                              a client on the primary for one interval, unless the
+                              weight is 100.
                             type: string
                           sameSite:
                             description: The cookies' SameSite attribute.
@@ -755,20 +792,22 @@ spec:
                                     additionalProperties:
                                       type: string
                                     description: Labels that the calling pod has.
+                                      For Istio.
                                     type: object
                                 type: object
                               type: array
                             mirror:
-                              description: The percentage of requests that is copied
-                                to the canary, whose answers are dropped.
+                              description: |-
+                                The percentage of requests that is copied to the canary, whose answers are dropped.
+                                It cannot share a step with weight or match.
                               format: int32
                               maximum: 100
                               minimum: 1
                               type: integer
                             weight:
-                              description: The percentage of requests that the canary
-                                answers. With match, of the matching requests, and
-                                by default all of them.
+                              description: |-
+                                The percentage of requests that the canary answers. With match, of the matching requests, and by default all of them.
+                                It may fall from one step to the next, and 0 leaves the canary only the traffic that is sent to its own Service.
                               format: int32
                               maximum: 100
                               minimum: 0
@@ -789,15 +828,16 @@ spec:
                         minimum: -2147483648
                         type: integer
                       webhooks:
-                        description: HTTP calls that gate, test or report a release.
+                        description: HTTP calls and Jobs that gate, test or report
+                          a release. Up to ten of them can have a job.
                         items:
                           description: Webhook is an HTTP POST made at some point
                             of a release, or a Job that is run there.
                           properties:
                             deadline:
-                              description: How long a confirm hook may keep its gate
-                                closed before the revision is rolled back. By default
-                                for ever.
+                              description: |-
+                                How long a confirm hook may keep its gate closed before the revision is rolled back. By default for ever.
+                                The time starts again after a pause or a suspension.
                               maxLength: 64
                               type: string
                               x-kubernetes-validations:
@@ -809,8 +849,10 @@ spec:
                                 The connection is still encrypted.
                               type: boolean
                             headersFrom:
-                              description: A Secret in this namespace, each key of
-                                which is sent as a header.
+                              description: |-
+                                A Secret in this namespace, each key of which is sent as a header.
+                                It is read for each call, so it can be rotated. While it is missing the hook fails, and if that is a pre-rollout or
+                                rollout hook, no release starts.
                               properties:
                                 name:
                                   description: The object's name.
@@ -819,13 +861,15 @@ spec:
                               - name
                               type: object
                             job:
-                              description: A Job to run in place of a call. For pre-rollout,
-                                rollout and post-rollout hooks.
+                              description: |-
+                                A Job to run in place of a call. For pre-rollout, rollout and post-rollout hooks.
+                                The other types are asked until they agree, so a test there would be repeated until it passed by chance.
                               properties:
                                 cronJobRef:
-                                  description: The CronJob whose template is run.
-                                    It must be in this namespace, suspended, and labelled
-                                    serin.dev/hook=true.
+                                  description: |-
+                                    The CronJob whose template is run. It must be in this namespace, suspended, and labelled serin.dev/hook=true.
+                                    Serin sets restartPolicy to Never so that a failed pod stays, removes ttlSecondsAfterFinished, and limits
+                                    activeDeadlineSeconds to 30s beyond the hook's timeout. A change to the CronJob applies from the next run on.
                                   properties:
                                     name:
                                       description: The object's name.
@@ -839,18 +883,21 @@ spec:
                             metadata:
                               additionalProperties:
                                 type: string
-                              description: Sent in the payload as it is. A Job gets
-                                each key as a variable SERIN_METADATA_<KEY>.
+                              description: |-
+                                Sent in the payload as it is, with no templating. A Job gets each key as a variable SERIN_METADATA_<KEY>, in
+                                capitals and with _ for all but letters and digits.
                               type: object
                             muteAlert:
                               description: Send no alert when this gate is closed.
                               type: boolean
                             name:
-                              description: The name that events show.
+                              description: The name that status, events and alerts
+                                show. It is not sent.
                               type: string
                             retries:
-                              description: How many more attempts follow a failed
-                                one.
+                              description: |-
+                                How many more attempts follow a network error, a timeout, a 429, or a 5xx other than 501. The pause doubles from 1s
+                                to 30s, and Retry-After can lengthen it to 5m. For a job it is the backoffLimit, unless the template sets a limit.
                               format: int32
                               maximum: 2147483647
                               minimum: -2147483648
@@ -880,7 +927,8 @@ spec:
                               - event
                               type: string
                             url:
-                              description: The URL to call.
+                              description: The http or https URL to call. The controller's
+                                HTTP_PROXY, HTTPS_PROXY and NO_PROXY apply.
                               type: string
                           required:
                           - name
@@ -1004,8 +1052,9 @@ spec:
                         its bounds.'
                       properties:
                         holdDeadline:
-                          description: How long a hold may last before the release
-                            is rolled back. Defaults to the progress deadline.
+                          description: |-
+                            How long a hold may last before the release is rolled back. Defaults to the progress deadline. While fresh data is
+                            due, that default is at least two windows and five minutes.
                           maxLength: 64
                           type: string
                           x-kubernetes-validations:
@@ -1014,8 +1063,10 @@ spec:
                             rule: self.matches('^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))+$')
                               && duration(self) > duration('0s')
                         interval:
-                          description: The window of time that the query looks at.
-                            Defaults to 1m.
+                          description: |-
+                            The window of time that the query looks at. Defaults to 1m.
+                            Graphite's units min and sec work too, and each provider gets the window in its own units. A built-in check's is
+                            widened to three scrapes if it is shorter.
                           maxLength: 64
                           type: string
                           x-kubernetes-validations:
@@ -1023,8 +1074,9 @@ spec:
                               or 1h
                             rule: self.matches('^[0-9]+[ms]|^(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|ms|s|m|h))*$')
                         minSamples:
-                          description: 'For a built-in metric: fewer requests than
-                            this in the window count as no data.'
+                          description: |-
+                            For a built-in metric: fewer requests than this in the window count as no data.
+                            The count is Prometheus's increase, which is an estimate.
                           format: int32
                           maximum: 2147483647
                           minimum: -2147483648
@@ -1035,9 +1087,10 @@ spec:
                             rule: self >= 0
                         name:
                           description: |-
-                            The check's name. request-success-rate (in percent) and request-duration (the 99th percentile,
-                            in milliseconds) are built in, also under their names from v1alpha3. Any other name needs a query
-                            or a templateRef.
+                            The check's name. request-success-rate (in percent) and request-duration (the 99th percentile, in whole
+                            milliseconds) are built in. From v1alpha3, istio_requests_total and envoy_cluster_upstream_rq stand for the first,
+                            and istio_request_duration_seconds_bucket and envoy_cluster_upstream_rq_time_bucket for the second, whatever the
+                            provider. Any other name needs a query or a templateRef.
                           type: string
                         onError:
                           description: |-
@@ -1056,10 +1109,14 @@ spec:
                           - hold
                           type: string
                         query:
-                          description: A PromQL template that yields one number.
+                          description: |-
+                            A PromQL template that yields one number, for the Prometheus in spec.metricsServer. It replaces a built-in query of
+                            the same name.
                           type: string
                         templateRef:
-                          description: The MetricTemplate that holds the query.
+                          description: |-
+                            The MetricTemplate that holds the query. It replaces query, and a built-in query of the same name. The template and
+                            its Secret are read in each round.
                           properties:
                             name:
                               description: The object's name.
@@ -1110,8 +1167,9 @@ spec:
                         release, or a Job that is run there.
                       properties:
                         deadline:
-                          description: How long a confirm hook may keep its gate closed
-                            before the revision is rolled back. By default for ever.
+                          description: |-
+                            How long a confirm hook may keep its gate closed before the revision is rolled back. By default for ever.
+                            The time starts again after a pause or a suspension.
                           maxLength: 64
                           type: string
                           x-kubernetes-validations:
@@ -1123,8 +1181,10 @@ spec:
                             connection is still encrypted.
                           type: boolean
                         headersFrom:
-                          description: A Secret in this namespace, each key of which
-                            is sent as a header.
+                          description: |-
+                            A Secret in this namespace, each key of which is sent as a header.
+                            It is read for each call, so it can be rotated. While it is missing the hook fails, and if that is a pre-rollout or
+                            rollout hook, no release starts.
                           properties:
                             name:
                               description: The object's name.
@@ -1133,12 +1193,15 @@ spec:
                           - name
                           type: object
                         job:
-                          description: A Job to run in place of a call. For pre-rollout,
-                            rollout and post-rollout hooks.
+                          description: |-
+                            A Job to run in place of a call. For pre-rollout, rollout and post-rollout hooks.
+                            The other types are asked until they agree, so a test there would be repeated until it passed by chance.
                           properties:
                             cronJobRef:
-                              description: The CronJob whose template is run. It must
-                                be in this namespace, suspended, and labelled serin.dev/hook=true.
+                              description: |-
+                                The CronJob whose template is run. It must be in this namespace, suspended, and labelled serin.dev/hook=true.
+                                Serin sets restartPolicy to Never so that a failed pod stays, removes ttlSecondsAfterFinished, and limits
+                                activeDeadlineSeconds to 30s beyond the hook's timeout. A change to the CronJob applies from the next run on.
                               properties:
                                 name:
                                   description: The object's name.
@@ -1152,17 +1215,21 @@ spec:
                         metadata:
                           additionalProperties:
                             type: string
-                          description: Sent in the payload as it is. A Job gets each
-                            key as a variable SERIN_METADATA_<KEY>.
+                          description: |-
+                            Sent in the payload as it is, with no templating. A Job gets each key as a variable SERIN_METADATA_<KEY>, in
+                            capitals and with _ for all but letters and digits.
                           type: object
                         muteAlert:
                           description: Send no alert when this gate is closed.
                           type: boolean
                         name:
-                          description: The name that events show.
+                          description: The name that status, events and alerts show.
+                            It is not sent.
                           type: string
                         retries:
-                          description: How many more attempts follow a failed one.
+                          description: |-
+                            How many more attempts follow a network error, a timeout, a 429, or a 5xx other than 501. The pause doubles from 1s
+                            to 30s, and Retry-After can lengthen it to 5m. For a job it is the backoffLimit, unless the template sets a limit.
                           format: int32
                           maximum: 2147483647
                           minimum: -2147483648
@@ -1192,7 +1259,8 @@ spec:
                           - event
                           type: string
                         url:
-                          description: The URL to call.
+                          description: The http or https URL to call. The controller's
+                            HTTP_PROXY, HTTPS_PROXY and NO_PROXY apply.
                           type: string
                       required:
                       - name

@@ -51,15 +51,19 @@ spec:
                 description: The service's webhook URL. It excludes secretRef.
                 type: string
               channel:
-                description: The channel to post in, for slack and rocket. Defaults
-                  to the webhook's own.
+                description: |-
+                  The channel to post in, for slack and rocket. Defaults to the webhook's own, or to general for chat.postMessage.
+                  The webhook of a Slack app ignores it, and Rocket.Chat refuses the alert unless its webhook may override the
+                  channel.
                 type: string
               proxy:
-                description: The URL of an HTTP or HTTPS proxy to go through.
+                description: The http, https or socks5 URL of a proxy to go through.
+                  Defaults to the controller's HTTPS_PROXY.
                 type: string
               secretRef:
-                description: A Secret in this namespace with the URL under the key
-                  address, and optionally a token under token.
+                description: |-
+                  A Secret in this namespace with the URL under the key address. For slack, a key token is sent as a bearer token, as
+                  chat.postMessage needs.
                 properties:
                   name:
                     description: The object's name.
