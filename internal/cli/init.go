@@ -51,16 +51,17 @@ it can run, or a check that was tried does not pass, the exit code is 1.`,
 			if !slices.Contains([]flagger.Mode{"", flagger.ModeInPlace, flagger.ModeCopy}, options.Mode) {
 				return errors.New("--mode: use InPlace or Copy")
 			}
+			options.ProviderIsDefault = !command.Flags().Changed("provider") && options.Gateway == "" && len(options.Hosts) == 0
 			app, err := s.readApp(command, strings.Join(args, ""), files, options)
 			if err != nil {
 				return err
 			}
-			return s.propose(command.Context(), app, options, metricsServer)
+			return s.propose(command.Context(), app, options.For(app), metricsServer)
 		},
 	}
 	flags := command.Flags()
 	flags.StringSliceVarP(&files, "filename", "f", nil, "Read files, directories or - instead of the cluster")
-	flags.StringVar(&options.Provider, "provider", "istio", "The mesh or gateway that shifts the traffic")
+	flags.StringVar(&options.Provider, "provider", "istio", "The mesh or gateway that shifts the traffic; an app with only Gateway API routes gets gatewayapi:v1")
 	flags.StringVar((*string)(&options.Mode), "mode", "", "InPlace or Copy; by default InPlace, where the provider can")
 	flags.StringVar(&options.Gateway, "gateway", "", "The `[NAMESPACE/]NAME` of the Gateway that serves the app; without it, the app's own routes are used, or one within the mesh")
 	flags.StringSliceVar(&options.Hosts, "host", nil, "A host name that the app is served under")

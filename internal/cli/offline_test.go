@@ -168,13 +168,13 @@ func TestAnAppsOwnRouteIsWeightedAndItsPoliciesAreMinded(t *testing.T) {
 ---
 {apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: quorum}, spec: {minAvailable: 2, selector: {matchLabels: {app: web}}}}
 `)
-	proposal := d.serin("init", app, "--provider", "gatewayapi:v1").prints("port: 80 analysis:")
+	proposal := d.serin("init", app).prints("provider: gatewayapi:v1", "port: 80 analysis:")
 	proposal.printsStderr(0, "shifted in your own HTTPRoute front")
 	inPlace := saved(t, proposal.stdout)
 	d.serin("lint", "--strict", app, inPlace).printsStderr(0, "0 warnings")
 	d.serin("render", app, inPlace, "--weight", "7").prints("name: front", "name: shop-canary port: 80 weight: 7")
 
-	proposal = d.serin("init", app, "--mode", "Copy")
+	proposal = d.serin("init", app, "--mode", "Copy", "--provider", "istio").prints("provider: istio")
 	proposal.printsStderr(0, "PodDisruptionBudget quorum selects", "app in (web, web-primary)")
 	d.serin("lint", "--strict", app, saved(t, proposal.stdout)).printsStderr(1, "1 warning")
 }

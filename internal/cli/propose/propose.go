@@ -23,7 +23,6 @@ import (
 	"serin.dev/serin/internal/review/adoption"
 	"serin.dev/serin/internal/router"
 	"serin.dev/serin/internal/router/providers"
-	"serin.dev/serin/internal/router/userroutes"
 )
 
 // Target has the fields of a Deployment or a StatefulSet that a proposal goes by.
@@ -59,6 +58,8 @@ type App struct {
 // Options are the flags of serin init.
 type Options struct {
 	Provider string
+	// ProviderIsDefault lets the app's own routes choose another.
+	ProviderIsDefault bool
 	// Mode is InPlace if it is empty and the provider can release so.
 	Mode flagger.Mode
 	// Gateway is [NAMESPACE/]NAME, or empty for routes within a mesh.
@@ -72,20 +73,6 @@ type Options struct {
 func (o Options) NeedsIngress() bool {
 	r, _ := providers.Lookup(o.Provider)
 	return r != nil && r.Describe().Uses(router.IngressRef)
-}
-
-// RouteKinds are those of the app's own routes, and of those that the Canary's could replace.
-func (o Options) RouteKinds() []schema.GroupVersionKind {
-	kinds := userroutes.KindsOf(providers.Newest(o.Provider))
-	if r, known := providers.Lookup(o.Provider); known {
-		source := r.Describe().Source
-		for _, kind := range r.Describe().Kinds {
-			if !slices.Contains(kinds, kind) && (source == nil || kind != source.Kind) {
-				kinds = append(kinds, kind)
-			}
-		}
-	}
-	return kinds
 }
 
 // PolicyKinds are those that a copy could escape.
@@ -162,10 +149,8 @@ func (d *templateData) describeTraffic(app App, options Options) (err error) {
 	if options.NeedsIngress() {
 		d.Ingress = app.ingressTo(apex)
 	}
-	for _, route := range app.Others {
-		if options.Gateway == "" && len(options.Hosts) == 0 && slices.Contains(userroutes.Services(route), apex) {
-			d.Routes = append(d.Routes, route.GetKind()+" "+route.GetName())
-		}
+	if options.Gateway == "" && len(options.Hosts) == 0 {
+		d.Routes = app.routesTo(apex, options.Provider)
 	}
 	if len(d.Routes) == 0 {
 		setHostsAndGateways(&d.Service, apex, options)
