@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -38,24 +39,24 @@ func (a abandoned) replaceCanaryPod(ctx context.Context) (done bool, err error) 
 		return false, nil
 	}
 
-	var list corev1.PodList
+	var list unstructured.UnstructuredList
+	list.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("PodList"))
 	if err := a.client.List(ctx, &list, client.InNamespace(a.namespace), client.MatchingLabels(set.Selector)); err != nil {
 		return false, err
 	}
-	pods := slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool { return !metav1.IsControlledBy(&pod, set.Object) })
-	isCanary := func(pod corev1.Pod) bool { return pod.Labels[workload.RevisionHashLabel] != set.Set.Current }
-	next := slices.IndexFunc(pods, func(pod corev1.Pod) bool { return isCanary(pod) && !isReady(pod) })
-	if next < 0 && len(pods) >= int(set.State.Replicas) && !slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return !isReady(pod) }) {
+	var pods []workload.Pod
+	for _, object := range list.Items {
+		if metav1.IsControlledBy(&object, set.Object) {
+			pods = append(pods, workload.ReadPod(&object))
+		}
+	}
+	isCanary := func(pod workload.Pod) bool { return pod.Hash != set.Set.Current }
+	next := slices.IndexFunc(pods, func(pod workload.Pod) bool { return isCanary(pod) && !pod.Ready })
+	if next < 0 && len(pods) >= int(set.State.Replicas) && !slices.ContainsFunc(pods, func(pod workload.Pod) bool { return !pod.Ready }) {
 		next = slices.IndexFunc(pods, isCanary)
 	}
 	if next >= 0 {
-		return false, a.writer.Delete(ctx, &pods[next])
+		return false, a.writer.Delete(ctx, pods[next].Object)
 	}
 	return !slices.ContainsFunc(pods, isCanary), nil
-}
-
-func isReady(pod corev1.Pod) bool {
-	return pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-	})
 }

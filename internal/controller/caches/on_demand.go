@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 )
 
@@ -92,7 +91,7 @@ func (c *Cluster) watchOn(kind Kind) *lazyWatch {
 // whyNotSynced returns an UnavailableError if the kind cannot be listed, and a plain error if its cache is only slow to fill.
 func (c *Cluster) whyNotSynced(ctx context.Context, kind Kind, d *lazyWatch) error {
 	if time.Since(d.triedAt) >= recheckInterval {
-		err := c.home(kind.GroupKind()).GetAPIReader().List(ctx, kind.newList(), client.InNamespace(c.namespace), client.Limit(1))
+		err := c.listOne(ctx, kind)
 		d.triedAt, d.listable = time.Now(), err == nil
 	}
 	if d.listable {

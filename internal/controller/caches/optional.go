@@ -6,7 +6,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // Offers is Require for a kind that the cluster may lack, or the controller's role forbid, for ever. It tries a list first,
@@ -26,7 +25,7 @@ func (c *Cluster) tryToList(ctx context.Context, kind Kind, maxAge time.Duration
 	if d.informer != nil || !d.triedAt.IsZero() && time.Since(d.triedAt) < maxAge {
 		return d.informer != nil || d.listable, nil
 	}
-	err := c.home(kind.GroupKind()).GetAPIReader().List(ctx, kind.newList(), client.InNamespace(c.namespace), client.Limit(1))
+	err := c.listOne(ctx, kind)
 	if err != nil && !meta.IsNoMatchError(err) && !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err) {
 		return false, err
 	}

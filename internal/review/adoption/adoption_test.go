@@ -166,7 +166,7 @@ func TestAPolicyThatWouldMissThePrimaryIsNamedWithTheSelectorToWrite(t *testing.
 	}
 }
 
-func TestAnnamespacesPolicyCountsIfItReachesTheApp(t *testing.T) {
+func TestAnotherNamespacesPolicyCountsIfItReachesTheApp(t *testing.T) {
 	admits := func(guarded, app, namespaces string) string {
 		return `podSelector: {matchLabels: {app: ` + guarded + `}}, ingress: [{from: [{podSelector: {matchLabels: {app: ` + app + `}}, ` + namespaces + `}]}]`
 	}
