@@ -29,7 +29,15 @@ func (s *session) initCommand() *cobra.Command {
 		Short: "Propose a Canary for a Deployment or a StatefulSet",
 		Long: `Print a cautious Canary for a Deployment or a StatefulSet, to be released in place where the provider can.
 The workload, its Service and its routes are read from the cluster, or with -f from files. Nothing is applied.
-With --metrics-server, the proposed checks are tried on the running app, as serin doctor does.`,
+With --metrics-server, the proposed checks are tried on the running app, as serin doctor does.
+
+The Canary has three steps and the built-in checks. Its name and port come from the Service in front of the
+pods, or else from the containers. A name without a kind is that of a Deployment, or else of a StatefulSet.
+For a StatefulSet, it prefers a Service that is neither headless nor its serviceName, because a release
+cannot keep the canary's pods out of those.
+
+Advice goes to standard error, and includes what the adoption would harm. If the proposal needs more before
+it can run, or a check that was tried does not pass, the exit code is 1.`,
 		Example:           "  serin init web -n shop > canary.yaml\n  serin init statefulset/db\n  serin init -f app.yaml --provider gatewayapi:v1 --gateway edge/public --host shop.example.com",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: s.completeTargets,
@@ -43,16 +51,17 @@ With --metrics-server, the proposed checks are tried on the running app, as seri
 			if !slices.Contains([]flagger.Mode{"", flagger.ModeInPlace, flagger.ModeCopy}, options.Mode) {
 				return errors.New("--mode: use InPlace or Copy")
 			}
+			options.ProviderIsDefault = !command.Flags().Changed("provider") && options.Gateway == "" && len(options.Hosts) == 0
 			app, err := s.readApp(command, strings.Join(args, ""), files, options)
 			if err != nil {
 				return err
 			}
-			return s.propose(command.Context(), app, options, metricsServer)
+			return s.propose(command.Context(), app, options.For(app), metricsServer)
 		},
 	}
 	flags := command.Flags()
 	flags.StringSliceVarP(&files, "filename", "f", nil, "Read files, directories or - instead of the cluster")
-	flags.StringVar(&options.Provider, "provider", "istio", "The mesh or gateway that shifts the traffic")
+	flags.StringVar(&options.Provider, "provider", "istio", "The mesh or gateway that shifts the traffic; an app with only Gateway API routes gets gatewayapi:v1")
 	flags.StringVar((*string)(&options.Mode), "mode", "", "InPlace or Copy; by default InPlace, where the provider can")
 	flags.StringVar(&options.Gateway, "gateway", "", "The `[NAMESPACE/]NAME` of the Gateway that serves the app; without it, the app's own routes are used, or one within the mesh")
 	flags.StringSliceVar(&options.Hosts, "host", nil, "A host name that the app is served under")

@@ -23,7 +23,6 @@ import (
 	"serin.dev/serin/internal/review/adoption"
 	"serin.dev/serin/internal/router"
 	"serin.dev/serin/internal/router/providers"
-	"serin.dev/serin/internal/router/userroutes"
 )
 
 // Target has the fields of a Deployment or a StatefulSet that a proposal goes by.
@@ -52,13 +51,15 @@ type App struct {
 	Autoscalers []autoscalingv2.HorizontalPodAutoscaler
 	// Ingresses matter only where NeedsIngress says so.
 	Ingresses []networkingv1.Ingress
-	// Others are of the kinds that Options.OtherKinds lists.
+	// Others are of Options.RouteKinds and Options.PolicyKinds.
 	Others []*unstructured.Unstructured
 }
 
 // Options are the flags of serin init.
 type Options struct {
 	Provider string
+	// ProviderIsDefault lets the app's own routes choose another.
+	ProviderIsDefault bool
 	// Mode is InPlace if it is empty and the provider can release so.
 	Mode flagger.Mode
 	// Gateway is [NAMESPACE/]NAME, or empty for routes within a mesh.
@@ -74,21 +75,12 @@ func (o Options) NeedsIngress() bool {
 	return r != nil && r.Describe().Uses(router.IngressRef)
 }
 
-// OtherKinds are those of the app's own routes, of those that the Canary's could replace, and of what a copy could escape.
-func (o Options) OtherKinds() []schema.GroupVersionKind {
-	kinds := userroutes.KindsOf(providers.Newest(o.Provider))
-	if r, known := providers.Lookup(o.Provider); known {
-		source := r.Describe().Source
-		for _, kind := range r.Describe().Kinds {
-			if !slices.Contains(kinds, kind) && (source == nil || kind != source.Kind) {
-				kinds = append(kinds, kind)
-			}
-		}
-	}
+// PolicyKinds are those that a copy could escape.
+func (o Options) PolicyKinds() []schema.GroupVersionKind {
 	if o.inPlace() {
-		return kinds
+		return nil
 	}
-	return append(slices.Concat(kinds, adoption.PolicyKinds), adoption.MonitorKind)
+	return append(slices.Clone(adoption.PolicyKinds), adoption.MonitorKind)
 }
 
 func (o Options) inPlace() bool {
@@ -157,10 +149,8 @@ func (d *templateData) describeTraffic(app App, options Options) (err error) {
 	if options.NeedsIngress() {
 		d.Ingress = app.ingressTo(apex)
 	}
-	for _, route := range app.Others {
-		if options.Gateway == "" && len(options.Hosts) == 0 && slices.Contains(userroutes.Services(route), apex) {
-			d.Routes = append(d.Routes, route.GetKind()+" "+route.GetName())
-		}
+	if options.Gateway == "" && len(options.Hosts) == 0 {
+		d.Routes = app.routesTo(apex, options.Provider)
 	}
 	if len(d.Routes) == 0 {
 		setHostsAndGateways(&d.Service, apex, options)
