@@ -61,18 +61,18 @@ func TestOnlyOrdersThatMakeSenseAreOfferedEachBoundToWhatIsShown(t *testing.T) {
 func TestPromoteIsOfferedOnlyWhereItCanWork(t *testing.T) {
 	const required = ", policy: {terms: [{name: production, required: {metrics: [{name: rate}]}}]}"
 	for status, want := range map[string]string{
-		"release: {step: 0}": "promote-full",
-		"release: {step: 0, paused: true}": "promote-full",
-		"release: {step: 1}": "promote-full",
-		"release: {" + stepRuns + "}": "promote promote-full",
-		"release: {" + stepRuns + ", waived: true}": "",
-		"release: {" + stepRuns + "}, hold: {reason: Frozen}": "",
+		"release: {step: 0}":                                           "promote-full",
+		"release: {step: 0, paused: true}":                             "promote-full",
+		"release: {step: 1}":                                           "promote-full",
+		"release: {" + stepRuns + "}":                                  "promote promote-full",
+		"release: {" + stepRuns + ", waived: true}":                    "",
+		"release: {" + stepRuns + "}, hold: {reason: Frozen}":          "",
 		"release: {" + stepRuns + "}, hold: {reason: WaitingForGroup}": "promote-full",
-		"release: {" + stepRuns + "}" + required: "",
-		"release: {" + stepRuns + ", passing: true}" + required: "promote",
-		"release: {" + stepRuns + ", override: {}}" + required: "promote promote-full",
-		"pending: {id: b}, gate: {kind: confirm-rollout}": "promote promote-full",
-		"pending: {id: b}, clearance: {waived: true}": "",
+		"release: {" + stepRuns + "}" + required:                       "",
+		"release: {" + stepRuns + ", passing: true}" + required:        "promote",
+		"release: {" + stepRuns + ", override: {}}" + required:         "promote promote-full",
+		"pending: {id: b}, gate: {kind: confirm-rollout}":              "promote promote-full",
+		"pending: {id: b}, clearance: {waived: true}":                  "",
 	} {
 		var offered []string
 		for _, spec := range steer.Offered(canary(t, "{"+status+"}")) {
