@@ -38,6 +38,9 @@ func (d *Dashboard) viewersAPI() dynamic.Interface {
 
 // visible returns the Canary of a key. It is nil alike if there is none, and if the viewer may not see it.
 func (d *Dashboard) visible(ctx context.Context, key string) (*flagger.Canary, error) {
+	if err := d.catalog.awaitLoad(ctx); err != nil {
+		return nil, err
+	}
 	e, _ := d.catalog.get(key)
 	if e.canary == nil {
 		return nil, nil

@@ -2,7 +2,9 @@ package dashboard
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -115,6 +117,25 @@ func (c *catalog) markOutage(cause error, now time.Time) {
 		}
 		c.lost = &outage{Since: now, Cause: cause.Error()}
 	})
+}
+
+// awaitLoad keeps a replica that has just started from saying that a Canary is gone.
+func (c *catalog) awaitLoad(ctx context.Context) error {
+	for deadline := time.After(readTimeout); ; {
+		c.mu.Lock()
+		loaded, changed := c.entries != nil, c.changed
+		c.mu.Unlock()
+		if loaded {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-deadline:
+			return errors.New("the dashboard has not read the Canaries yet; try again")
+		}
+	}
 }
 
 func (c *catalog) get(key string) (entry, bool) {
