@@ -120,7 +120,7 @@ func TestEveryCheckIsMeasuredWhateverBecomesOfTheOthers(t *testing.T) {
 		"Error/TemplateNotFound: a could not be measured: MetricTemplate shop/gone does not exist",
 		"Error/SecretNotFound: b could not be measured: Secret shop/gone does not exist",
 		"Error/InvalidSecret: c could not be measured: the Secret needs the key token, or both username and password",
-		`Error/UnsupportedProvider: d could not be measured: provider type "abacus" is not supported; use cloudwatch, datadog, dynatrace, externalmetrics, graphite, influxdb, keptn, newrelic, prometheus, splunk, stackdriver`,
+		`Error/UnsupportedProvider: d could not be measured: provider type "abacus" is not supported; use cloudwatch, datadog, dynatrace, externalmetrics, graphite, http, influxdb, keptn, newrelic, prometheus, splunk, stackdriver`,
 		"Error/InternalError: e could not be measured: Serin met an internal error; see the controller's log",
 		`Error/InvalidQuery: f could not be measured: the query template is broken: line 1: function "nope" not defined`,
 		"Error/UnknownMetric: g could not be measured: no built-in metric has this name; use request-success-rate or request-duration, or add a query or a templateRef",

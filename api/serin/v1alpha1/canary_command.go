@@ -82,7 +82,8 @@ type CanaryCommandSpec struct {
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=253
 	To string `json:"to,omitempty"`
-	// Who gives the order, in their own words. The API server's audit log has the proven name.
+	// Who gives the order, in their own words. The proven name is in the API server's audit log or,
+	// for an order from the shared dashboard, in the dashboard's log.
 	// +kubebuilder:validation:MaxLength=253
 	By string `json:"by,omitempty"`
 	// Why the order was given, for those who read about it later.

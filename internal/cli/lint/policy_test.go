@@ -73,7 +73,7 @@ func TestEachMistakeInAPolicyAGroupOrAnOverrideIsOneProblem(t *testing.T) {
 		{"2027-01-04", "2026-01-04", "10: error: spec.freezes[0].end is not after start; correct one of the two"},
 		{"{name: request-success-rate,", "{name: errors, templateRef: {name: errors},",
 			"8: error: spec.required.metrics[0].templateRef.namespace is empty, so each team could write the query itself; name a namespace of yours"},
-		{"required: {", "required: {webhooks: [{name: smoke, job: {cronJobRef: {name: smoke}}}], ",
+		{"  required:\n", "  required:\n    webhooks: [{name: smoke, job: {cronJobRef: {name: smoke}}}]\n",
 			"8: error: spec.required.webhooks[0].job names a CronJob of each team's namespace, which that team could empty; require a url of yours, or put the hook under defaults"},
 		{"{name: request-success-rate,", "{name: errors, query: sum(up,", "8: error: spec.required.metrics[0].query is not PromQL: a ( is never closed; add its partner"},
 

@@ -45,11 +45,19 @@ func Offered(canary *flagger.Canary) []serin.CanaryCommandSpec {
 	for _, action := range []serin.Action{
 		serin.ActionPromote, serin.ActionPromoteFull, serin.ActionPause, serin.ActionResume, serin.ActionAbort, serin.ActionRetry, serin.ActionUndo,
 	} {
-		if spec, err := Bind(canary, action); err == nil {
+		if spec, err := Bind(canary, action); err == nil && !addsNothing(&canary.Status, action) {
 			offered = append(offered, spec)
 		}
 	}
 	return offered
+}
+
+// addsNothing reports a promote that a script may give, but that does no more than an earlier order or a resume.
+func addsNothing(status *flagger.CanaryStatus, action serin.Action) bool {
+	r := view.UnderWay(status)
+	waived := r != nil && r.Waived || r == nil && status.Clearance != nil && status.Clearance.Waived
+	resumes := r != nil && r.Step == 0 && status.Gate == nil
+	return action == serin.ActionPromoteFull && waived || action == serin.ActionPromote && (waived || resumes)
 }
 
 func cannot(spec serin.CanaryCommandSpec, why error) error {
@@ -98,9 +106,6 @@ func bindPromotion(spec *serin.CanaryCommandSpec, status *flagger.CanaryStatus) 
 	if r != nil && pastAnalysis(r) {
 		return errors.New("it is on its way into the primary already")
 	}
-	if r != nil && r.Waived || r == nil && status.Clearance != nil && status.Clearance.Waived {
-		return errors.New("its analysis is waived already")
-	}
 	if err := policyObstacle(spec.Action, status); err != nil || spec.Action == serin.ActionPromoteFull {
 		return err
 	}
@@ -128,7 +133,7 @@ func nothingToLift(status *flagger.CanaryStatus) error {
 	case r == nil:
 		return errors.New("it is at no gate, and has not started; see what it waits for, or waive that with --full")
 	case r.Step == 0 && r.Paused:
-		return errors.New("it is paused before its first step; resume it")
+		return nil // the controller takes that for a resume
 	case r.Step == 0 || !release.StepRuns(r):
 		return errors.New("no step is running yet; status says what is missing, and --full skips all but the pods")
 	default:

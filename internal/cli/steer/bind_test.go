@@ -86,6 +86,12 @@ func TestPromoteIsOfferedOnlyWhereItCanWork(t *testing.T) {
 	}
 }
 
+func TestAPipelineThatIsRunAgainCanWaiveTheAnalysisAgain(t *testing.T) {
+	if _, err := steer.Bind(canary(t, "{release: {"+stepRuns+", waived: true}}"), serin.ActionPromoteFull); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestUndoGoesOnlyWhereTheCanaryHasBeenStable(t *testing.T) {
 	undoneOnce := canary(t, `
 stable: {id: v2}

@@ -22,7 +22,7 @@ func TestFlaggersVariablesBeatItsAlertFlags(t *testing.T) {
 	c, complaints := parseWith(t, map[string]string{"SLACK_URL": "https://slack.test/variable\n", "SLACK_TOKEN": "xoxb", "EVENT_WEBHOOK_URL": "http://events.test"},
 		"-slack-url=https://slack.test/flag", "--slack-channel=deploys", "-msteams-url=https://teams.test", "-msteams-proxy-url=http://proxy.test", "-cluster-name=eu")
 	got := fmt.Sprint(c.controller.Alerts, complaints)
-	if want := "{[{slack https://slack.test/variable xoxb  deploys flagger} {msteams https://teams.test  http://proxy.test  }] http://events.test eu false}"; got != want {
+	if want := "{[{slack https://slack.test/variable xoxb  deploys flagger} {msteams https://teams.test  http://proxy.test  }] http://events.test eu  false}"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
