@@ -24,7 +24,7 @@ func TestEachSourceReachesItsPageAndAnAnalysisIsDescribedOnce(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := map[string][]string{
-		"canary.md":           {"| [`canaryAnalysis`](#specanalysis) | object |", "### `spec.targetRef`", "| `interval` | duration |", "| `url` | string, **required** |"},
+		"canary.md":           {"| [`canaryAnalysis`](#specanalysis) | object |", "### `spec.targetRef`", "| `interval` | duration |", "| `name` | string, **required** |"},
 		"canarypolicy.md":     {"| [`analysis`](canary.md#specanalysis) |", "### `spec.required`"},
 		"alertprovider.md":    {"| `secretRef.name` |"},
 		"serin.md":            {"### `serin consul join`", "| `--to NUMBER` |"},

@@ -83,8 +83,9 @@ spec:
                 - undo
                 type: string
               by:
-                description: Who gives the order, in their own words. The API server's
-                  audit log has the proven name.
+                description: |-
+                  Who gives the order, in their own words. The proven name is in the API server's audit log or,
+                  for an order from the shared dashboard, in the dashboard's log.
                 maxLength: 253
                 type: string
               canary:

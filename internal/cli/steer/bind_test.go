@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
+	serin "serin.dev/serin/api/serin/v1alpha1"
 	"serin.dev/serin/internal/cli/steer"
 )
 
