@@ -49,6 +49,18 @@ func TestTroubleshootingHasARowForEachReasonAndNoOthers(t *testing.T) {
 	}
 }
 
+func TestTheAlertRulesPageNamesEachThingThatAReleaseWaitsFor(t *testing.T) {
+	page, waits := read(t, filepath.Join(checkout, "docs", "operating", "README.md")), readCode(t).waits
+	if len(waits) == 0 {
+		t.Fatal("the code has no WaitingReason")
+	}
+	for reason, place := range waits {
+		if !strings.Contains(page, "`"+reason+"`") {
+			t.Errorf("%s: docs/operating/README.md does not mention %s", place, reason)
+		}
+	}
+}
+
 func read(t *testing.T, path string) string {
 	t.Helper()
 	text, err := os.ReadFile(path)
@@ -64,6 +76,8 @@ type source struct {
 	positions           *token.FileSet
 	reasonParameters    map[parameter]bool
 	reasons, conditions map[string]string
+	// waits are the values of a metric's label, which status does not show.
+	waits map[string]string
 }
 
 type parameter struct {
@@ -74,7 +88,7 @@ type parameter struct {
 func readCode(t *testing.T) *source {
 	t.Helper()
 	s := &source{
-		positions: token.NewFileSet(), reasons: map[string]string{}, conditions: map[string]string{},
+		positions: token.NewFileSet(), reasons: map[string]string{}, conditions: map[string]string{}, waits: map[string]string{},
 		reasonParameters: map[parameter]bool{{"Event", 2}: true, {"Eventf", 2}: true}, // client-go's recorder
 	}
 	var files []*ast.File
@@ -133,6 +147,8 @@ func (s *source) noteWords(node ast.Node) {
 		for i, value := range node.Values {
 			if nameOf(node.Type) == "ConditionType" {
 				s.note(s.conditions, value)
+			} else if nameOf(node.Type) == "WaitingReason" {
+				s.note(s.waits, value)
 			} else if isReason(node.Names[i]) || strings.HasSuffix(nameOf(node.Type), "Reason") {
 				s.note(s.reasons, value)
 			}

@@ -13,7 +13,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
-	"serin.dev/serin/lab/vendorcrds"
 )
 
 // selected lists the Deployments whose pods a selector matches.
@@ -166,7 +165,7 @@ func TestAUsersPortsSurviveAdoptionAndStayTheUsersToChange(t *testing.T) {
 
 func TestAnAppIsLeftAloneWhileAdoptionWouldCutItOffAndOnlyWarnedLater(t *testing.T) {
 	s := newScene(t)
-	s.must(cluster.InstallCRDs(t.Context(), vendorcrds.ServiceMonitors(t)))
+	s.installServiceMonitors()
 	const adminService = `{apiVersion: v1, kind: Service, metadata: {name: admin}, spec: {selector: {app: web}, ports: [{port: 81}]}}`
 	s.apply(adminService)
 	s.apply(`{apiVersion: networking.istio.io/v1beta1, kind: VirtualService, metadata: {name: web},

@@ -30,6 +30,7 @@ func (s *scene) needsHold() *scene {
 func (s *scene) installChart() *chart {
 	s.Helper()
 	c := &chart{app: s.needsHold().app("web"), folder: filepath.Join(s.TempDir(), "web")}
+	s.installServiceMonitors()
 	s.app("files").deploy(1)
 	s.apply(`{apiVersion: v1, kind: Service, metadata: {name: files}, spec: {selector: {app: files}, ports: [{port: 9898}]}}`)
 
@@ -77,7 +78,7 @@ func (c *chart) specs() string {
 	var specs []string
 	for _, object := range [][2]string{
 		{"Service", "web"}, {"Service", "internal"}, {"HTTPRoute", "front"}, {"HorizontalPodAutoscaler", "web"},
-		{"policy/v1 PodDisruptionBudget", "web"}, {"networking.k8s.io/v1 NetworkPolicy", "web"},
+		{"policy/v1 PodDisruptionBudget", "web"}, {"networking.k8s.io/v1 NetworkPolicy", "web"}, {"monitoring.coreos.com/v1 ServiceMonitor", "web"},
 	} {
 		specs = append(specs, c.field(object[0], object[1], "spec"), c.field(object[0], object[1], "metadata", "annotations"))
 	}

@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/lab/load"
 )
@@ -38,6 +40,7 @@ func TestAHelmChartIsReleasedInPlaceAndStaysAsHelmWroteIt(t *testing.T) {
 	expect(s, "the pods", s.podNames(chartLabels), pods)
 	expect(s, "a route of Serin's", s.field("HTTPRoute", "web", "spec"), "")
 	expect(s, "the canary's ports", s.ports("web-canary"), s.ports("web"))
+	expect(s, "the monitor selects the canary's Service", labels.SelectorFromSet(chartLabels).Matches(labels.Set(s.get("Service", "web-canary").GetLabels())), true)
 
 	weights := s.watchWeights("HTTPRoute", "front")
 	web.upgrade("v2", 0)

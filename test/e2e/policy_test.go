@@ -91,8 +91,12 @@ func TestAPolicyGivesABareCanaryItsAnalysisAndItsFreezeHoldsOnlyWhatGoesForward(
 	web.awaitEnd(2, flagger.OutcomeRestored)
 
 	judge.holdAt(50)
-	s.setPolicy("calendar", `windows: [{from: "00:00", to: "24:00", timeZone: Europe/Berlin}]`)
+	// Berlin's clocks go forward between the end of this freeze and the next window.
+	s.setPolicy("calendar", `windows: [{days: [Mon], from: "09:00", to: "16:00", timeZone: Europe/Berlin}],
+	  freezes: [{start: "2020-01-01T00:00:00Z", end: "2040-03-24T12:00:00Z"}]`)
 	web.push("v3")
+	expect(s, "the opening in summer time", web.awaitHold(flagger.HoldFrozen).Until.UTC().Format(time.RFC3339), "2040-03-26T07:00:00Z")
+	s.setPolicy("calendar", `windows: [{from: "00:00", to: "24:00", timeZone: Europe/Berlin}]`)
 	web.awaitWeight(50)
 	s.setPolicy("calendar", `windows: [{from: "00:00", to: "24:00", timeZone: Europe/Berlim}]`)
 	web.awaitCondition(flagger.ConditionResolvedRefs, "False", "spec.windows[0].timeZone: is not in the IANA database")

@@ -192,3 +192,10 @@ clusters: [{name: mesh, cluster: {server: "https://%s"}}]`, closed), 0o600))
 	s.awaitGone("Canary", "web")
 	expect(s, "the target", runs(web.target()), "app:v1 x1")
 }
+
+var serviceMonitors sync.Once
+
+func (s *scene) installServiceMonitors() {
+	s.Helper()
+	serviceMonitors.Do(func() { s.must(cluster.InstallCRDs(s.Context(), vendorcrds.ServiceMonitors(s.T))) })
+}

@@ -34,3 +34,11 @@ spec:
   podSelector:
     matchLabels: {{- include "web.selectorLabels" . | nindent 6 }}
   ingress: [{ports: [{port: http}, {port: grpc}]}]
+---
+apiVersion: monitoring.coreos.com/v1
+kind: ServiceMonitor
+metadata: {name: web}
+spec:
+  selector:
+    matchLabels: {{- include "web.selectorLabels" . | nindent 6 }}
+  endpoints: [{port: http}]
