@@ -40,6 +40,9 @@ func (k *Kubelet) syncPod(ctx context.Context, name cache.ObjectName) error {
 	switch {
 	case gone:
 		return nil
+	case pod.DeletionTimestamp != nil && belongsToJob(pod) && pod.Status.Phase == corev1.PodPending:
+		// A kubelet ends a deleted pod before it removes it, and a Job may wait for that to replace the pod.
+		return k.writeStatus(ctx, pod, podStatus(pod, corev1.PodFailed, corev1.ContainerState{}, false))
 	case pod.DeletionTimestamp != nil:
 		return k.terminate(ctx, pod, running)
 	case pod.Spec.NodeName == "":
