@@ -11,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
+	"serin.dev/serin/internal/release"
 )
 
 // imageWatch holds a wait back until the target asks for some images, as it does only once GitOps has synced.
@@ -82,10 +83,10 @@ func (iw *imageWatch) hasRepositoryOf(image string) bool {
 func (w *waiter) awaitImages(ctx context.Context, canary *flagger.Canary) (*targetState, *waitResult, error) {
 	iw, status := w.images, &canary.Status
 	if iw.after == nil {
-		iw.after = new(lastEnded(status))
+		iw.after = new(release.LastEnded(status))
 	}
 	// The controller notes each push in status, so the target need not be read each time.
-	if iw.lacking != nil && reflect.DeepEqual(iw.lacking, status.Target) && lastEnded(status) == *iw.after {
+	if iw.lacking != nil && reflect.DeepEqual(iw.lacking, status.Target) && release.LastEnded(status) == *iw.after {
 		return nil, nil, nil
 	}
 	iw.lacking = nil
@@ -117,7 +118,7 @@ func (w *waiter) awaitImages(ctx context.Context, canary *flagger.Canary) (*targ
 		return nil, overtaken(), nil
 	}
 	if now.unseen(status.Target) == "" {
-		iw.lacking, *iw.after = status.Target, lastEnded(status)
+		iw.lacking, *iw.after = status.Target, release.LastEnded(status)
 	}
 	w.printProgress(fmt.Sprintf("Waiting for %s to be given %s. It has %s.", now.target, strings.Join(missing, ", "), cmp.Or(strings.Join(has, ", "), "no image")))
 	return nil, nil, nil

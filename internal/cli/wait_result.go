@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
-	"serin.dev/serin/internal/cli/view"
 	"serin.dev/serin/internal/release"
 )
 
@@ -31,15 +30,7 @@ type trackedRevision struct {
 }
 
 func trackRevision(status *flagger.CanaryStatus) trackedRevision {
-	return trackedRevision{id: status.Target.Revision, after: lastEnded(status)}
-}
-
-// lastEnded is the number of the latest release that has ended, or 0.
-func lastEnded(status *flagger.CanaryStatus) int64 {
-	if len(status.History) == 0 {
-		return 0
-	}
-	return status.History[0].Number
+	return trackedRevision{id: status.Target.Revision, after: release.LastEnded(status)}
 }
 
 func overtaken() *waitResult {
@@ -49,7 +40,7 @@ func overtaken() *waitResult {
 // result is nil while the revision is still undecided.
 func (t trackedRevision) result(status *flagger.CanaryStatus) *waitResult {
 	adopted := status.Stable != nil && status.Phase != flagger.PhaseInitializing
-	switch r := view.UnderWay(status); {
+	switch r := release.UnderWay(status); {
 	case r != nil && r.Candidate.ID == t.id:
 		return nil
 	case status.Target != nil && status.Target.Revision != t.id:

@@ -52,8 +52,8 @@ func (s *InPlace) standing(w *World) standing {
 	if w.Primary != nil {
 		state := w.Primary.State
 		st.settled = state.Revision.ID == wanted && state.Rolled
-		r := status.Release
-		onTrial := r != nil && r.Outcome == "" && r.Undo == nil && r.Candidate.ID != wanted
+		r := release.OnTrial(status)
+		onTrial := r != nil && r.Candidate.ID != wanted
 		// A target that cannot settle must not keep out the release that would mend it.
 		stuck := state.Ready == 0 || !state.GaveUpAt.IsZero() ||
 			len(s.running) > 1 && s.running[0].ID == wanted && s.running[1].available == 0
@@ -107,9 +107,9 @@ func (s *InPlace) write(p *planner) {
 
 // writeCanary deletes the Deployment only once it has no pods, as those would otherwise outlast the Services' pins.
 func (s *InPlace) writeCanary(p *planner, st standing, selectors []int, stored map[string][]int) {
-	replicas, r := p.want.Target.Replicas, p.Canary.Status.Release
+	replicas, r := p.want.Target.Replicas, release.OnTrial(&p.Canary.Status)
 	var rendered *unstructured.Unstructured
-	if r != nil && r.Outcome == "" && r.Undo == nil && p.Target != nil && p.Snapshots[r.Candidate.ID].Snapshot != nil &&
+	if r != nil && p.Target != nil && p.Snapshots[r.Candidate.ID].Snapshot != nil &&
 		(st.starts || r.Candidate.ID == p.want.Primary.Revision) {
 		rendered = p.Snapshots[r.Candidate.ID].Canary(p.Canary, p.Target)
 		p.setOwner(rendered)

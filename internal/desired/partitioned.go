@@ -151,8 +151,8 @@ func (s *Partitioned) writeSet(p *planner, selectors []int, stored map[string][]
 // writeCanary gives the candidate as many pods as it lacks, or gives a parked canary's back to the stable revision.
 func (s *Partitioned) writeCanary(p *planner, held workload.HoldState, after []int) {
 	status, id := &p.Canary.Status, canaryID(&p.World)
-	pods, r := s.podsOf(id), status.Release
-	onTrial := r != nil && r.Outcome == "" && r.Undo == nil && r.Candidate.ID == id && p.OfTarget.ID == id && !status.StalePods
+	pods, r := s.podsOf(id), release.OnTrial(status)
+	onTrial := r != nil && r.Candidate.ID == id && p.OfTarget.ID == id && !status.StalePods
 	lacking := p.want.Target.Floor - int32(len(pods))
 	if partition := partitionFor(p.Target, pods, lacking); onTrial && lacking > 0 && s.readyBelow(p.Target, partition) {
 		held.Partition = &partition

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
+	"serin.dev/serin/internal/release"
 	"serin.dev/serin/internal/router"
 	"serin.dev/serin/internal/workload"
 )
@@ -115,8 +116,8 @@ func InUse(status *flagger.CanaryStatus) []flagger.Revision {
 	if status.Stable != nil {
 		revisions = append(revisions, *status.Stable)
 	}
-	if status.Release != nil && status.Release.Outcome == "" {
-		revisions = append(revisions, status.Release.Candidate)
+	if r := release.UnderWay(status); r != nil {
+		revisions = append(revisions, r.Candidate)
 	}
 	return revisions
 }

@@ -127,7 +127,9 @@ func newMachine(in Input) *machine {
 func (m *machine) release() *flagger.Release { return m.status.Release }
 
 // underWay reports whether there is a release that is not yet decided.
-func (m *machine) underWay() bool { return m.release() != nil && m.release().Outcome == "" }
+func (m *machine) underWay() bool { return UnderWay(m.status) != nil }
+
+func (m *machine) onTrial() bool { return OnTrial(m.status) != nil }
 
 // revisionAtHand is the candidate, or else the target's revision.
 func (m *machine) revisionAtHand() string {

@@ -40,7 +40,7 @@ func (g *Group) others() []Member {
 
 // started is the release of the revision that the member has in the group, or nil.
 func (o Member) started() *flagger.Release {
-	if r := o.Status.Release; r != nil && r.Outcome == "" && r.Candidate.ID == o.Status.Group.Revision {
+	if r := UnderWay(o.Status); r != nil && r.Candidate.ID == o.Status.Group.Revision {
 		return r
 	}
 	return nil
@@ -65,7 +65,7 @@ func (m *machine) followGroup() bool {
 		return false // what cannot be told stays as it was
 	}
 	m.retryWithGroup()
-	if releases := m.underWay() && m.release().Undo == nil || !m.underWay() && m.pushed() && s.Phase != flagger.PhaseInitializing; !releases || m.renewedByMachine() {
+	if releases := m.onTrial() || !m.underWay() && m.pushed() && s.Phase != flagger.PhaseInitializing; !releases || m.renewedByMachine() {
 		s.Group = nil
 		return false
 	}
@@ -80,7 +80,7 @@ func (m *machine) failsWith(other Member) bool {
 	if other.Status == nil {
 		return false
 	}
-	own, latest := m.status.Group, nextNumber(other.Status)-1
+	own, latest := m.status.Group, LastEnded(other.Status)
 	known, seen := own.Decided[other.Name]
 	if !seen || latest < known {
 		if own.Decided == nil {

@@ -25,7 +25,7 @@ func (m *machine) notePartition() {
 	if r := m.release(); r != nil {
 		r.Size.Primary = max(s.PrimaryReplicas, 1)
 	}
-	onTrial := m.underWay() && m.release().Undo == nil && m.release().Candidate.ID == m.CanaryRevision && !s.StalePods
+	onTrial := m.onTrial() && m.release().Candidate.ID == m.CanaryRevision && !s.StalePods
 	last := s.Partition
 	switch s.Partition = m.Partition.DeepCopy(); {
 	case s.Partition == nil || !onTrial && m.Target.Empty():

@@ -164,7 +164,7 @@ func (m *machine) due(r flagger.Renewal) bool {
 	paused := m.underWay() && release.Paused
 	hopeless := m.Target.Revision.ID != "" && !m.carries(r.Secret) || m.standsStill() || (paused || m.status.Hold != nil) && !alone
 	// A release of nothing but the renewal that is going badly has its own deadline, and then its verdict.
-	inDoubt := alone && m.underWay() && release.Undo == nil &&
+	inDoubt := alone && m.onTrial() &&
 		(m.Target.Pods > m.Target.Ready && m.onTheClock || m.status.FailedChecks > 0 && !release.Passing)
 	if !hopeless && (inDoubt || !m.reached(r.Since.Add(m.spec.ProgressDeadline()))) {
 		return false
@@ -224,7 +224,7 @@ func (m *machine) reportConfigs() {
 
 	reason, then := flagger.ReasonNotReleased, "Only a promotion changes that."
 	switch withheld := slices.ContainsFunc(s.Renewals, func(r flagger.Renewal) bool { return r.Withheld }); {
-	case m.underWay() && m.release().Undo == nil && !m.release().Paused && !m.standsStill():
+	case m.onTrial() && !m.release().Paused && !m.standsStill():
 		reason, then = flagger.ReasonInRelease, "A release is under way."
 	case len(lacking) > len(s.Renewals):
 	case withheld:

@@ -71,6 +71,5 @@ func (m *machine) suspended() *waiting {
 // standsStill reports whether suspension holds. A release that is decided winds down regardless,
 // and an undo goes ahead.
 func (m *machine) standsStill() bool {
-	r := m.release()
-	return m.spec.Suspend && (r == nil || r.Outcome == "" && r.Undo == nil)
+	return m.spec.Suspend && (m.release() == nil || m.onTrial())
 }

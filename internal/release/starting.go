@@ -142,11 +142,4 @@ func (m *machine) open(candidate flagger.Revision) *flagger.Release {
 }
 
 // releaseNumber is that of the release under way, or else of the next.
-func (m *machine) releaseNumber() int64 { return nextNumber(m.status) }
-
-func nextNumber(s *flagger.CanaryStatus) int64 {
-	if len(s.History) == 0 {
-		return 1
-	}
-	return s.History[0].Number + 1
-}
+func (m *machine) releaseNumber() int64 { return LastEnded(m.status) + 1 }

@@ -69,7 +69,7 @@ func (m *machine) primaryMayServe() bool {
 }
 
 func (m *machine) beginTermination() {
-	if r := m.release(); r != nil && r.Outcome == "" {
+	if r := UnderWay(m.status); r != nil {
 		if r.Promotion == flagger.PromotionRolled {
 			m.commit()
 		} else {

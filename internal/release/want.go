@@ -109,8 +109,8 @@ func (m *machine) primaryRevision() string {
 }
 
 func (m *machine) primaryTakesCandidate() bool {
-	r := m.release()
-	return r != nil && r.Outcome == "" && (r.Promotion == flagger.PromotionRolling || r.Promotion == flagger.PromotionRolled)
+	r := UnderWay(m.status)
+	return r != nil && (r.Promotion == flagger.PromotionRolling || r.Promotion == flagger.PromotionRolled)
 }
 
 // primaryReplicas leaves the primary's size to people and autoscalers, but for three things:

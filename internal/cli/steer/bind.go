@@ -54,7 +54,7 @@ func Offered(canary *flagger.Canary) []serin.CanaryCommandSpec {
 
 // addsNothing reports a promote that a script may give, but that does no more than an earlier order or a resume.
 func addsNothing(status *flagger.CanaryStatus, action serin.Action) bool {
-	r := view.UnderWay(status)
+	r := release.UnderWay(status)
 	waived := r != nil && r.Waived || r == nil && status.Clearance != nil && status.Clearance.Waived
 	resumes := r != nil && r.Step == 0 && status.Gate == nil
 	return action == serin.ActionPromoteFull && waived || action == serin.ActionPromote && (waived || resumes)
@@ -72,7 +72,7 @@ func cannot(spec serin.CanaryCommandSpec, why error) error {
 }
 
 func bindReleaseOrPending(spec *serin.CanaryCommandSpec, status *flagger.CanaryStatus) error {
-	switch r := view.UnderWay(status); {
+	switch r := release.UnderWay(status); {
 	case r != nil:
 		spec.Revision, spec.Release = r.Candidate.ID, r.Number
 	case status.Pending != nil:
@@ -102,7 +102,7 @@ func bindPromotion(spec *serin.CanaryCommandSpec, status *flagger.CanaryStatus) 
 	if err := bindReleaseOrPending(spec, status); err != nil {
 		return err
 	}
-	r := view.UnderWay(status)
+	r := release.UnderWay(status)
 	if r != nil && pastAnalysis(r) {
 		return errors.New("it is on its way into the primary already")
 	}
@@ -125,7 +125,7 @@ func bindPromotion(spec *serin.CanaryCommandSpec, status *flagger.CanaryStatus) 
 
 // nothingToLift says why a promote would open no gate and end no step, or is nil.
 func nothingToLift(status *flagger.CanaryStatus) error {
-	switch r := view.UnderWay(status); {
+	switch r := release.UnderWay(status); {
 	case status.Gate != nil:
 		return nil
 	case status.Hold != nil && !view.HeldByPolicy(status):
@@ -142,7 +142,7 @@ func nothingToLift(status *flagger.CanaryStatus) error {
 }
 
 func bindPause(spec *serin.CanaryCommandSpec, status *flagger.CanaryStatus) error {
-	r := view.UnderWay(status)
+	r := release.UnderWay(status)
 	if r == nil {
 		return errNoRelease
 	}

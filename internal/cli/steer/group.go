@@ -8,6 +8,7 @@ import (
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	serin "serin.dev/serin/api/serin/v1alpha1"
 	"serin.dev/serin/internal/cli/view"
+	"serin.dev/serin/internal/release"
 )
 
 // MemberOrder is one member's part of an order to a group.
@@ -65,10 +66,7 @@ func bindReleasing(group view.Group, member view.Member, action serin.Action) (s
 // Followed says how a member came to do what a refused order asked for, or is empty. The controller rolls a
 // group back when one member is aborted, and retries it when one is retried, which can overtake the others' orders.
 func (o MemberOrder) Followed(now *flagger.CanaryStatus) string {
-	var known int64
-	if history := o.Canary.Status.History; len(history) > 0 {
-		known = history[0].Number
-	}
+	known := release.LastEnded(&o.Canary.Status)
 	ended := slices.IndexFunc(now.History, func(r flagger.ReleaseRecord) bool { return r.Number > known && r.Revision.ID == o.Spec.Revision })
 	switch {
 	case o.Spec.Action == serin.ActionAbort && ended >= 0 && now.History[ended].Outcome == flagger.OutcomeRolledBack:

@@ -9,6 +9,7 @@ import (
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	serin "serin.dev/serin/api/serin/v1alpha1"
 	"serin.dev/serin/internal/cli/view"
+	"serin.dev/serin/internal/release"
 )
 
 // A group's release has no name, so its members' records are matched by their times.
@@ -67,7 +68,7 @@ func undoLatest(group view.Group) func(view.Member) (serin.CanaryCommandSpec, er
 	})
 	return func(member view.Member) (serin.CanaryCommandSpec, error) {
 		spec, status := serin.CanaryCommandSpec{Canary: member.Name, Action: serin.ActionUndo}, &member.Canary.Status
-		record, r := records[member.Name], view.UnderWay(status)
+		record, r := records[member.Name], release.UnderWay(status)
 		switch {
 		case r != nil && r.Undo != nil:
 			return spec, errors.New("it is being undone already")

@@ -15,7 +15,7 @@ func bindOverride(spec *serin.CanaryCommandSpec, status *flagger.CanaryStatus) e
 	if err := bindReleaseOrPending(spec, status); err != nil {
 		return err
 	}
-	if r := view.UnderWay(status); r != nil && pastAnalysis(r) {
+	if r := release.UnderWay(status); r != nil && pastAnalysis(r) {
 		return errors.New("it is on its way into the primary already, which no policy holds")
 	}
 	if view.OpenOverride(status) != nil {
@@ -27,7 +27,7 @@ func bindOverride(spec *serin.CanaryCommandSpec, status *flagger.CanaryStatus) e
 // policyObstacle says what a CanaryPolicy has against a promote, or is nil.
 func policyObstacle(action serin.Action, status *flagger.CanaryStatus) error {
 	var why string
-	switch r := view.UnderWay(status); {
+	switch r := release.UnderWay(status); {
 	case view.OpenOverride(status) != nil:
 	case view.HeldByPolicy(status) && status.Hold.Until != nil:
 		why = fmt.Sprintf("it is held until %s, as %s", status.Hold.Until.UTC().Format(time.RFC3339), status.Hold.Message)

@@ -9,7 +9,7 @@ import (
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	serin "serin.dev/serin/api/serin/v1alpha1"
-	"serin.dev/serin/internal/cli/view"
+	"serin.dev/serin/internal/release"
 )
 
 // Earlier is a revision that was once stable, and that an undo can return to.
@@ -45,7 +45,7 @@ func BindUndo(canary *flagger.Canary, to string) (serin.CanaryCommandSpec, error
 	if status.Stable == nil {
 		return spec, cannot(spec, errors.New("it has no stable revision yet"))
 	}
-	if view.UnderWay(status) != nil {
+	if release.UnderWay(status) != nil {
 		return spec, cannot(spec, errors.New("a release is under way; abort it first"))
 	}
 	spec.Revision = status.Stable.ID

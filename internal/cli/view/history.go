@@ -4,6 +4,7 @@ import (
 	"time"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
+	"serin.dev/serin/internal/release"
 )
 
 // History shows the releases, newest first, beginning with any that has yet to end. Under each
@@ -17,7 +18,7 @@ func History(status *flagger.CanaryStatus, now time.Time) []Line {
 	}
 
 	none := Faint.Text("-")
-	if r := UnderWay(status); r != nil {
+	if r := release.UnderWay(status); r != nil {
 		rows = append(rows, []Line{Normal.Textf("%d", r.Number), Normal.Text(r.Candidate.ID), ShortImages(&r.Candidate), Busy.Text("UnderWay"), none, none, none})
 	} else if pending := status.Pending; pending != nil {
 		rows = append(rows, []Line{none, Normal.Text(pending.ID), ShortImages(pending), Warning.Text("Pending"), none, none, none})

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
+	"serin.dev/serin/internal/release"
 )
 
 var listColumns = []string{"NAMESPACE", "NAME", "PHASE", "STEP", "WEIGHT", "STABLE", "CANDIDATE", "CHANGED", "ATTENTION"}
@@ -26,7 +27,7 @@ func listRow(canary *flagger.Canary, now time.Time) []Line {
 	status := &canary.Status
 	none := Faint.Text("-")
 	step, candidate, changed, attention := none, status.Pending, none, none
-	if r := UnderWay(status); r != nil {
+	if r := release.UnderWay(status); r != nil {
 		step, candidate = Normal.Textf("%d/%d", r.Step, r.Steps), &r.Candidate
 	}
 	if at := status.LastTransitionTime; at != nil {

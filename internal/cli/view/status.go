@@ -68,7 +68,7 @@ func StatusFields(canary *flagger.Canary, now time.Time) []Field {
 		fields = append(fields, Field{"Group", Join("  ", Normal.Text(status.Group.Name), Faint.Textf("serin status group/%s shows all members", status.Group.Name))})
 	}
 	fields = append(fields, revisionFields(status, now)...)
-	if UnderWay(status) != nil {
+	if release.UnderWay(status) != nil {
 		fields = append(fields, stepFields(canary, now)...)
 	}
 	if status.Gate != nil {
@@ -113,7 +113,7 @@ func revisionFields(status *flagger.CanaryStatus, now time.Time) []Field {
 	if status.Stable != nil {
 		add("Stable", *status.Stable, nil)
 	}
-	if r := UnderWay(status); r != nil {
+	if r := release.UnderWay(status); r != nil {
 		add("Candidate", r.Candidate, Faint.Textf("release %d, started %s ago", r.Number, Elapsed(r.StartedAt.Time, now)))
 	}
 	if status.Pending != nil {

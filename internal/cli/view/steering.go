@@ -6,6 +6,7 @@ import (
 	"time"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
+	"serin.dev/serin/internal/release"
 )
 
 // Gate says which gate is closed, since when, and what happens if it stays so.
@@ -43,7 +44,7 @@ func Commands(records []flagger.CommandRecord, now time.Time) []Line {
 
 // openCommands are those of the release that has no record in the history yet.
 func openCommands(status *flagger.CanaryStatus) []flagger.CommandRecord {
-	switch r := UnderWay(status); {
+	switch r := release.UnderWay(status); {
 	case r != nil:
 		return withOverride(r.Commands, r.Override)
 	case status.Clearance != nil:
@@ -63,7 +64,7 @@ func withOverride(commands []flagger.CommandRecord, override *flagger.CommandRec
 
 // OpenOverride is the one that exempts the release under way or the pending revision, or nil.
 func OpenOverride(status *flagger.CanaryStatus) *flagger.CommandRecord {
-	switch r := UnderWay(status); {
+	switch r := release.UnderWay(status); {
 	case r != nil:
 		return r.Override
 	case status.Clearance != nil:
@@ -81,18 +82,10 @@ func RequiringGate(status *flagger.CanaryStatus) string {
 	return status.Policy.RequiringHook(flagger.HookType(status.Gate.Kind))
 }
 
-// UnderWay returns the release that has yet to be decided, or nil.
-func UnderWay(status *flagger.CanaryStatus) *flagger.Release {
-	if r := status.Release; r != nil && r.Outcome == "" {
-		return r
-	}
-	return nil
-}
-
 // NeedsAction returns one concern if the release is paused or waits at a gate, and otherwise nil.
 func NeedsAction(canary *flagger.Canary) []Concern {
 	status := &canary.Status
-	switch r := UnderWay(status); {
+	switch r := release.UnderWay(status); {
 	case r != nil && r.Paused:
 		return []Concern{{"Paused", fmt.Sprintf("To let it go on: serin resume %s -n %s", canary.Name, canary.Namespace), Warning}}
 	case HeldByPolicy(status):

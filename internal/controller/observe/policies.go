@@ -12,6 +12,7 @@ import (
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	serin "serin.dev/serin/api/serin/v1alpha1"
 	"serin.dev/serin/internal/policy"
+	"serin.dev/serin/internal/release"
 )
 
 // applyPolicies gives the spec their terms. Status keeps the terms that it has while a release is under way,
@@ -33,7 +34,7 @@ func (o *observation) applyPolicies(ctx context.Context) flagger.Findings {
 	case problem != "":
 		o.seen.Hold = &flagger.Hold{Reason: flagger.HoldPolicyUnusable, Message: problem}
 		o.warnings = append(o.warnings, flagger.Findingf(string(flagger.HoldPolicyUnusable), "%s", problem))
-	case status.Release != nil && status.Release.Outcome == "":
+	case release.UnderWay(status) != nil:
 		o.seen.TermsChanged = !equality.Semantic.DeepEqual(terms, o.policies.Terms())
 	default:
 		terms = o.policies.Terms()

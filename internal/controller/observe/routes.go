@@ -11,6 +11,7 @@ import (
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/internal/desired"
 	"serin.dev/serin/internal/fields"
+	"serin.dev/serin/internal/release"
 	"serin.dev/serin/internal/router"
 	"serin.dev/serin/internal/router/providers"
 	"serin.dev/serin/internal/router/userroutes"
@@ -143,7 +144,7 @@ func (o *observation) findRelated(ctx context.Context) error {
 // renderWanted finds out whether the traffic that a step is waiting to get back could be routed.
 func (o *observation) renderWanted() error {
 	status := &o.Canary.Status
-	if r := status.Release; r == nil || r.Outcome != "" || status.Route == nil || status.Route.ReachesCanary() {
+	if release.UnderWay(status) == nil || status.Route == nil || status.Route.ReachesCanary() {
 		return nil
 	}
 	_, err := o.Render(o.Canary, flagger.RouteStatus{Traffic: status.Release.Wanted})
@@ -200,7 +201,7 @@ func (o *observation) observeSharedLabel() {
 		return
 	}
 	missing := flagger.Findingf("LabelMissing", "service.splitByReplicas needs the pod label %s: %s on both sides; %s", workload.ServiceLabel, o.Canary.Spec.ServiceName(), wayOut)
-	if r := o.Canary.Status.Release; r != nil && r.Outcome == "" && r.Promotion == "" && !r.Waived && !o.Canary.Spec.SkipAnalysis {
+	if r := release.UnderWay(&o.Canary.Status); r != nil && r.Promotion == "" && !r.Waived && !o.Canary.Spec.SkipAnalysis {
 		o.obstacles = append(o.obstacles, missing) // the spec has changed under a running release
 		return
 	}

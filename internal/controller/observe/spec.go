@@ -226,7 +226,7 @@ func (o *observation) tryRoute(ctx context.Context) (objection string, err error
 		return "", err
 	}
 	objection, err = o.tryTraffic(ctx, flagger.Traffic{})
-	if r := o.Canary.Status.Release; objection == "" && err == nil && r != nil && r.Outcome == "" && r.Wanted.ReachesCanary() {
+	if r := release.UnderWay(&o.Canary.Status); objection == "" && err == nil && r != nil && r.Wanted.ReachesCanary() {
 		return o.tryTraffic(ctx, r.Wanted)
 	}
 	return objection, err

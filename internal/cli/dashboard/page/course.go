@@ -26,7 +26,7 @@ type course struct {
 func courseOf(canary *flagger.Canary, now time.Time) course {
 	status := &canary.Status
 	switch {
-	case view.UnderWay(status) != nil:
+	case release.UnderWay(status) != nil:
 		return courseUnderWay(canary, now)
 	case status.Pending == nil && len(status.History) > 0 && len(status.Steps) > 0:
 		return courseEnded(status)

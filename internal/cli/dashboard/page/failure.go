@@ -29,7 +29,7 @@ type Fact struct {
 
 func failure(canary *flagger.Canary) *Failure {
 	status := &canary.Status
-	if view.UnderWay(status) != nil || len(status.History) == 0 {
+	if release.UnderWay(status) != nil || len(status.History) == 0 {
 		return nil
 	}
 	latest := status.History[0]

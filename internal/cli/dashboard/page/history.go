@@ -10,6 +10,7 @@ import (
 	serin "serin.dev/serin/api/serin/v1alpha1"
 	"serin.dev/serin/internal/cli/steer"
 	"serin.dev/serin/internal/cli/view"
+	"serin.dev/serin/internal/release"
 )
 
 // Past is a release in the history. One under way is there once it has obeyed an order.
@@ -38,7 +39,7 @@ type Pair struct {
 func history(canary *flagger.Canary, now time.Time) []Past {
 	earlier := steer.EarlierRevisions(&canary.Status)
 	var pasts []Past
-	if r := view.UnderWay(&canary.Status); r != nil && len(r.Commands) > 0 {
+	if r := release.UnderWay(&canary.Status); r != nil && len(r.Commands) > 0 {
 		pasts = append(pasts, Past{
 			Number: r.Number, Name: nameOf(&r.Candidate), Outcome: span(view.Busy, "Under way"),
 			Remarks: commands(r.Commands, r.Override, now), Overridden: r.Override != nil, Pair: latestPair(&canary.Status),
@@ -102,7 +103,7 @@ func commands(records []flagger.CommandRecord, override *flagger.CommandRecord, 
 
 // latestPair is of the release under way, the one that waits, or else the latest.
 func latestPair(status *flagger.CanaryStatus) *Pair {
-	switch r := view.UnderWay(status); {
+	switch r := release.UnderWay(status); {
 	case status.Stable == nil:
 		return nil
 	case r != nil:

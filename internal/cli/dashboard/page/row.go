@@ -60,7 +60,7 @@ func RowOf(canary *flagger.Canary) Row {
 	if status.Hold != nil {
 		row.Labels = append(row.Labels, holdLabel(status.Hold))
 	}
-	if r := view.UnderWay(status); r != nil {
+	if r := release.UnderWay(status); r != nil {
 		row.Candidate, row.Weight = nameOf(&r.Candidate), new(status.CanaryWeight)
 	} else if status.Pending != nil {
 		row.Candidate = nameOf(status.Pending)

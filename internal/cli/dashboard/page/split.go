@@ -111,7 +111,7 @@ func podNames(set string, ordinals []int32) string {
 }
 
 func primarySide(status *flagger.CanaryStatus) Side {
-	r := view.UnderWay(status)
+	r := release.UnderWay(status)
 	if r != nil && (r.Promotion == flagger.PromotionRolling || r.Promotion == flagger.PromotionRolled) {
 		return sideOf("Primary, being updated", &r.Candidate, "")
 	}
@@ -120,7 +120,7 @@ func primarySide(status *flagger.CanaryStatus) Side {
 
 func canarySide(status *flagger.CanaryStatus, now time.Time) Side {
 	switch r := status.Release; {
-	case r != nil && r.Outcome == "" && r.Undo == nil:
+	case release.OnTrial(status) != nil:
 		return sideOf("Canary, candidate", &r.Candidate, "started "+view.Elapsed(r.StartedAt.Time, now)+" ago")
 	case status.Pending != nil:
 		return sideOf("Canary, pending", status.Pending, "not started")
