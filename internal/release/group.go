@@ -229,5 +229,5 @@ func (m *machine) waitForGroup(whom, toDo string) *waiting {
 
 func (m *machine) groupUnusable() *waiting {
 	m.status.Hold = &flagger.Hold{Reason: flagger.HoldGroupUnusable, Message: m.Group.Problem}
-	return say("Held%s.", untilAndWhy(m.status.Hold))
+	return say("Held%s.", UntilAndWhy(m.status.Hold))
 }

@@ -34,12 +34,13 @@ func (m *machine) heldByPolicy() *waiting {
 	}
 	if m.status.Hold = hold.DeepCopy(); m.lastHold == nil || m.lastHold.Message != hold.Message {
 		m.lastHold = hold
-		m.warn(string(hold.Reason), "Holding revision %s%s.", m.revisionAtHand(), untilAndWhy(hold))
+		m.warn(string(hold.Reason), "Holding revision %s%s.", m.revisionAtHand(), UntilAndWhy(hold))
 	}
-	return say("Held%s.", untilAndWhy(hold))
+	return say("Held%s.", UntilAndWhy(hold))
 }
 
-func untilAndWhy(hold *flagger.Hold) string {
+// UntilAndWhy continues a sentence that ends in "held".
+func UntilAndWhy(hold *flagger.Hold) string {
 	if hold.Until == nil {
 		return ", as " + hold.Message
 	}
@@ -81,7 +82,7 @@ func (m *machine) mayPromote(skipsWhat, requiredBy string) error {
 	const wayOut = "; only serin override lifts that"
 	switch hold := m.policyHold(); {
 	case hold != nil:
-		return fmt.Errorf("the release is held%s%s", untilAndWhy(hold), wayOut)
+		return fmt.Errorf("the release is held%s%s", UntilAndWhy(hold), wayOut)
 	case requiredBy != "" && !m.overridden():
 		return fmt.Errorf("that would skip %s that CanaryPolicy %s requires%s", skipsWhat, requiredBy, wayOut)
 	default:

@@ -3,7 +3,6 @@ package steer
 import (
 	"errors"
 	"fmt"
-	"time"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	serin "serin.dev/serin/api/serin/v1alpha1"
@@ -29,10 +28,8 @@ func policyObstacle(action serin.Action, status *flagger.CanaryStatus) error {
 	var why string
 	switch r := release.UnderWay(status); {
 	case view.OpenOverride(status) != nil:
-	case view.HeldByPolicy(status) && status.Hold.Until != nil:
-		why = fmt.Sprintf("it is held until %s, as %s", status.Hold.Until.UTC().Format(time.RFC3339), status.Hold.Message)
 	case view.HeldByPolicy(status):
-		why = "it is held, as " + status.Hold.Message
+		why = "it is held" + release.UntilAndWhy(status.Hold)
 	case action == serin.ActionPromoteFull && status.Policy.Requiring() != "":
 		why = fmt.Sprintf("that would skip checks that CanaryPolicy %s requires", status.Policy.Requiring())
 	case view.RequiringGate(status) != "":

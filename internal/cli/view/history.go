@@ -34,7 +34,7 @@ func History(status *flagger.CanaryStatus, now time.Time) []Line {
 		if r.StartedBy != "" && len(r.Commands) == 0 {
 			under(Faint.Textf("Started by command %s.", r.StartedBy))
 		}
-		under(Commands(withOverride(r.Commands, r.Override), now)...)
+		under(Commands(WithOverride(r.Commands, r.Override), now)...)
 		if r.Group != "" {
 			under(groupPart(r))
 		}

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"slices"
 	"time"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
@@ -14,7 +15,7 @@ func HeldByPolicy(status *flagger.CanaryStatus) bool {
 // holdLines say why a revision is held, until when, and how to go on regardless. Status must have a hold.
 func holdLines(canary *flagger.Canary, now time.Time) []Line {
 	hold := canary.Status.Hold
-	lines := []Line{Join(", as ", holdTone(hold).Text(string(hold.Reason)), Normal.Text(hold.Message))}
+	lines := []Line{Join(", as ", HoldTone(hold).Text(string(hold.Reason)), Normal.Text(hold.Message))}
 	if hold.Until != nil {
 		lines = append(lines, Normal.Textf("until %s, in %s", hold.Until.UTC().Format(time.RFC3339), countdown(now, hold.Until.Time)))
 	}
@@ -30,10 +31,11 @@ func holdWord(hold *flagger.Hold) Line {
 	if hold.Until != nil {
 		word += "-until-" + hold.Until.UTC().Format(time.RFC3339)
 	}
-	return holdTone(hold).Text(word)
+	return HoldTone(hold).Text(word)
 }
 
-func holdTone(hold *flagger.Hold) Tone {
+// HoldTone is Bad for a hold that lasts until somebody mends a policy or a group.
+func HoldTone(hold *flagger.Hold) Tone {
 	switch hold.Reason {
 	case flagger.HoldPolicyUnusable, flagger.HoldGroupUnusable:
 		return Bad
@@ -42,4 +44,10 @@ func holdTone(hold *flagger.Hold) Tone {
 	default:
 		return Warning
 	}
+}
+
+// ConcernsBesidesHold is Concerns for a place that shows the hold by itself.
+func ConcernsBesidesHold(canary *flagger.Canary) []Concern {
+	hold := canary.Status.Hold
+	return slices.DeleteFunc(Concerns(canary), func(c Concern) bool { return hold != nil && c.Name == string(hold.Reason) })
 }

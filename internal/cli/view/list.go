@@ -38,10 +38,8 @@ func listRow(canary *flagger.Canary, now time.Time) []Line {
 	if status.Hold != nil {
 		reasons = append(reasons, holdWord(status.Hold))
 	}
-	for _, concern := range Concerns(canary) {
-		if status.Hold == nil || concern.Name != string(status.Hold.Reason) {
-			reasons = append(reasons, concern.Tone.Text(concern.Name))
-		}
+	for _, concern := range ConcernsBesidesHold(canary) {
+		reasons = append(reasons, concern.Tone.Text(concern.Name))
 	}
 	if len(reasons) > 0 {
 		attention = Join(",", reasons...)

@@ -46,16 +46,16 @@ func Commands(records []flagger.CommandRecord, now time.Time) []Line {
 func openCommands(status *flagger.CanaryStatus) []flagger.CommandRecord {
 	switch r := release.UnderWay(status); {
 	case r != nil:
-		return withOverride(r.Commands, r.Override)
+		return WithOverride(r.Commands, r.Override)
 	case status.Clearance != nil:
-		return withOverride(status.Clearance.Commands, status.Clearance.Override)
+		return WithOverride(status.Clearance.Commands, status.Clearance.Override)
 	default:
 		return nil
 	}
 }
 
-// withOverride puts an override back that later commands have pushed off the record.
-func withOverride(commands []flagger.CommandRecord, override *flagger.CommandRecord) []flagger.CommandRecord {
+// WithOverride puts an override back that later commands have pushed off the record.
+func WithOverride(commands []flagger.CommandRecord, override *flagger.CommandRecord) []flagger.CommandRecord {
 	if override == nil || slices.ContainsFunc(commands, func(c flagger.CommandRecord) bool { return c.Action == override.Action }) {
 		return commands
 	}

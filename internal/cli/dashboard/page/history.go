@@ -85,12 +85,8 @@ var deeds = map[serin.Action]string{
 	serin.ActionPause: "Paused", serin.ActionResume: "Resumed", serin.ActionUndo: "Brought back", serin.ActionOverride: "Exempted from the policies",
 }
 
-// commands include the override even if later commands have pushed it off the record.
 func commands(records []flagger.CommandRecord, override *flagger.CommandRecord, now time.Time) []string {
-	if override != nil && !slices.ContainsFunc(records, func(r flagger.CommandRecord) bool { return r.Action == override.Action }) {
-		records = append([]flagger.CommandRecord{*override}, records...)
-	}
-	records = slices.Clone(records)
+	records = slices.Clone(view.WithOverride(records, override))
 	for i, record := range records {
 		records[i].Action = cmp.Or(deeds[serin.Action(record.Action)], record.Action)
 	}

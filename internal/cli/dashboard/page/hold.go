@@ -38,14 +38,10 @@ func holdOf(canary *flagger.Canary, now time.Time) *Hold {
 }
 
 func holdLabel(hold *flagger.Hold) Span {
-	switch hold.Reason {
-	case flagger.HoldGroup:
-		return span(view.Busy, "Waiting for its group")
-	case flagger.HoldPolicyUnusable, flagger.HoldGroupUnusable:
-		return label(view.Bad, string(hold.Reason))
-	default:
-		return label(view.Warning, string(hold.Reason))
+	if hold.Reason == flagger.HoldGroup {
+		return span(view.HoldTone(hold), "Waiting for its group")
 	}
+	return label(view.HoldTone(hold), string(hold.Reason))
 }
 
 // asSentence makes a sentence of a clause.

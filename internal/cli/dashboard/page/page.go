@@ -71,7 +71,7 @@ func Of(canary *flagger.Canary, pods view.Sides, now time.Time) *Canary {
 	if awaited != nil {
 		page.Sentence.Tone = tones[view.Warning]
 	}
-	for _, concern := range concerns(canary) {
+	for _, concern := range view.ConcernsBesidesHold(canary) {
 		if slices.Contains(awaited, concern) {
 			continue // it names a command, which here is a button
 		}

@@ -54,7 +54,7 @@ func RowOf(canary *flagger.Canary) Row {
 	if canary.Spec.Suspend {
 		row.Labels = append(row.Labels, span(view.Warning, "Suspended"))
 	}
-	for _, concern := range concerns(canary) {
+	for _, concern := range view.ConcernsBesidesHold(canary) {
 		row.Labels = append(row.Labels, label(concern.Tone, concern.Name))
 	}
 	if status.Hold != nil {
@@ -105,7 +105,7 @@ func sectionOf(canary *flagger.Canary) Section {
 	status := &canary.Status
 	broken := slices.ContainsFunc(view.Concerns(canary), func(c view.Concern) bool { return c.Tone == view.Bad })
 	switch {
-	case broken, status.Hold != nil && holdLabel(status.Hold).Tone == tones[view.Bad], view.NeedsAction(canary) != nil:
+	case broken, status.Hold != nil && view.HoldTone(status.Hold) == view.Bad, view.NeedsAction(canary) != nil:
 		return NeedsPerson
 	case release.ShownPhase(status) == release.ShownRestored:
 		return AtRest
@@ -116,10 +116,4 @@ func sectionOf(canary *flagger.Canary) Section {
 	default:
 		return UnderWay
 	}
-}
-
-// concerns leave the hold out, which has a label and a place of its own.
-func concerns(canary *flagger.Canary) []view.Concern {
-	hold := canary.Status.Hold
-	return slices.DeleteFunc(view.Concerns(canary), func(c view.Concern) bool { return hold != nil && c.Name == string(hold.Reason) })
 }
