@@ -44,7 +44,7 @@ func (s *session) completeCanariesAndGroups(command *cobra.Command, args []strin
 	names, _ := s.completeCanaries(command, args, prefix)
 	// Asking for groups takes a request, which a prefix that fits none is spared.
 	if len(args) == 0 && (strings.HasPrefix(groupPrefix, prefix) || strings.HasPrefix(prefix, groupPrefix)) {
-		groups, _ := s.completeNames(cluster.groups)(command, args, prefix[min(len(prefix), len(groupPrefix)):])
+		groups, _ := s.completeNames(cluster.Groups)(command, args, prefix[min(len(prefix), len(groupPrefix)):])
 		for _, name := range groups {
 			names = append(names, groupPrefix+name)
 		}

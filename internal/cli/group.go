@@ -8,7 +8,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
 	serin "serin.dev/serin/api/serin/v1alpha1"
@@ -31,17 +30,13 @@ type storedGroup struct {
 	canaries map[string]*unstructured.Unstructured
 }
 
-func (c cluster) groups() dynamic.ResourceInterface {
-	return c.Resource(serin.GroupVersion.WithKind("CanaryGroup"))
-}
-
 // group reads a CanaryGroup and its members, for which the get permission is enough.
 // A member that is missing or cannot be decoded is no error, so that it keeps no other from being aborted.
 func (c cluster) group(ctx context.Context, name string) (*storedGroup, error) {
 	if name == "" {
 		return nil, fmt.Errorf("name the group: %sNAME", groupPrefix)
 	}
-	object, err := c.groups().Get(ctx, name, metav1.GetOptions{})
+	object, err := c.Groups().Get(ctx, name, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err) {
 		return nil, fmt.Errorf("there is no CanaryGroup %s in the namespace %s", name, c.Namespace)
 	}

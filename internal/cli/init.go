@@ -18,6 +18,7 @@ import (
 	"serin.dev/serin/internal/cli/propose"
 	"serin.dev/serin/internal/cli/userfiles"
 	"serin.dev/serin/internal/router/providers"
+	"serin.dev/serin/internal/workload"
 )
 
 func (s *session) initCommand() *cobra.Command {
@@ -100,7 +101,7 @@ func (s *session) propose(ctx context.Context, app propose.App, options propose.
 func (s *session) reviewProposal(proposal propose.Proposal, app propose.App, options propose.Options) error {
 	objects := []runtime.Object{app.Object}
 	for _, service := range app.Services {
-		service.SetGroupVersionKind(serviceKind)
+		service.SetGroupVersionKind(workload.ServiceKind)
 		objects = append(objects, &service)
 	}
 	for _, other := range app.Others {

@@ -23,10 +23,8 @@ import (
 )
 
 var (
-	targetKinds    = []schema.GroupVersionKind{workload.DeploymentKind, workload.StatefulSetKind}
-	serviceKind    = corev1.SchemeGroupVersion.WithKind("Service")
-	ingressKind    = networkingv1.SchemeGroupVersion.WithKind("Ingress")
-	autoscalerKind = autoscalingv2.SchemeGroupVersion.WithKind("HorizontalPodAutoscaler")
+	targetKinds = []schema.GroupVersionKind{workload.DeploymentKind, workload.StatefulSetKind}
+	ingressKind = networkingv1.SchemeGroupVersion.WithKind("Ingress")
 )
 
 // targetName is a workload as the command line names it.
@@ -95,14 +93,14 @@ func appInFiles(set *userfiles.Set, target targetName, options propose.Options) 
 	if app.Object, err = source.Unstructured(set.Namespace(source)); err != nil {
 		return app, err
 	}
-	if app.Services, err = decodeSiblings[corev1.Service](set, source, serviceKind); err != nil {
+	if app.Services, err = decodeSiblings[corev1.Service](set, source, workload.ServiceKind); err != nil {
 		return app, err
 	}
 	if app.Ingresses, err = decodeSiblings[networkingv1.Ingress](set, source, ingressKind); err != nil {
 		return app, err
 	}
 	app.Others = append(set.Beside(source, options.RouteKinds()...), set.Anywhere(source, options.PolicyKinds()...)...)
-	app.Autoscalers, err = decodeSiblings[autoscalingv2.HorizontalPodAutoscaler](set, source, autoscalerKind)
+	app.Autoscalers, err = decodeSiblings[autoscalingv2.HorizontalPodAutoscaler](set, source, workload.AutoscalerKind)
 	return app, err
 }
 
@@ -169,7 +167,7 @@ func (s *session) appInCluster(ctx context.Context, target targetName, options p
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(stored.Object, &app.Target); err != nil {
 		return app, err
 	}
-	if app.Services, err = listAll[corev1.Service](ctx, c, serviceKind); err != nil {
+	if app.Services, err = listAll[corev1.Service](ctx, c, workload.ServiceKind); err != nil {
 		return app, err
 	}
 	if at := slices.IndexFunc(app.Services, func(service corev1.Service) bool { return isCanaryServiceOf(service, app) }); at >= 0 {
@@ -197,7 +195,7 @@ func (s *session) appInCluster(ctx context.Context, target targetName, options p
 			return app, err
 		}
 	}
-	app.Autoscalers, err = listAll[autoscalingv2.HorizontalPodAutoscaler](ctx, c, autoscalerKind)
+	app.Autoscalers, err = listAll[autoscalingv2.HorizontalPodAutoscaler](ctx, c, workload.AutoscalerKind)
 	return app, err
 }
 

@@ -47,7 +47,7 @@ func (d *Dashboard) followGroups(ctx context.Context, client kube.Client) {
 func listGroups(ctx context.Context, client kube.Client) (*serin.CanaryGroupList, error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	list, err := client.Resource(serin.GroupVersion.WithKind("CanaryGroup")).List(ctx, metav1.ListOptions{})
+	list, err := client.Groups().List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return nil, err
 	}

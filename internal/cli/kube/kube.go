@@ -11,6 +11,7 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
+	serin "serin.dev/serin/api/serin/v1alpha1"
 	"serin.dev/serin/internal/cli/view"
 	"serin.dev/serin/internal/workload"
 )
@@ -25,6 +26,11 @@ type Client struct {
 // Canaries is the client for Canaries.
 func (c Client) Canaries() dynamic.ResourceInterface {
 	return c.Resource(flagger.GroupVersion.WithKind("Canary"))
+}
+
+// Groups is the client for CanaryGroups.
+func (c Client) Groups() dynamic.ResourceInterface {
+	return c.Resource(serin.GroupVersion.WithKind("CanaryGroup"))
 }
 
 // Resource is the client for a kind. It needs no discovery, as all kinds that we read have regular plurals.

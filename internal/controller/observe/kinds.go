@@ -29,7 +29,7 @@ var (
 	deploymentKind = caches.Kind{GroupVersionKind: workload.DeploymentKind, Keys: whole(podKeys)}
 	autoscalerKind = caches.Kind{GroupVersionKind: workload.AutoscalerKind, Keys: whole(autoscalerKeys)}
 	SnapshotKind   = caches.Kind{GroupVersionKind: workload.SnapshotKind, Keys: belongsTo}
-	serviceKind    = caches.Kind{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("Service"), Keys: whole(serviceKeys)}
+	serviceKind    = caches.Kind{GroupVersionKind: workload.ServiceKind, Keys: whole(serviceKeys)}
 
 	configKinds = map[string]caches.Kind{
 		workload.ConfigMap: {GroupVersionKind: corev1.SchemeGroupVersion.WithKind(workload.ConfigMap), MetadataOnly: true, Keys: belongsTo},

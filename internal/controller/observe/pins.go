@@ -51,7 +51,7 @@ func (o *observation) canaryLabels() []map[string]string {
 }
 
 func (o *observation) considerPinning(ctx context.Context, service *unstructured.Unstructured, pod map[string]string) error {
-	selector, _, _ := unstructured.NestedStringMap(service.Object, "spec", "selector")
+	selector := services.SelectorOf(service)
 	known := func(other *unstructured.Unstructured) bool { return other.GetUID() == service.GetUID() }
 	// A Service that names the canary's label is meant for its pods.
 	if !services.Selects(selector, pod) || selector[workload.CanaryPodLabel] != "" || o.Owns(service) || slices.ContainsFunc(o.UserServices, known) {

@@ -21,7 +21,7 @@ const wildcard = "*"
 // SelectorKeys files a Service under one label of its selector, which any pod that it selects has.
 // Services that a Canary looks after are left out.
 func SelectorKeys(service *unstructured.Unstructured) []string {
-	selector := selectorOf(service)
+	selector := services.SelectorOf(service)
 	if len(selector) == 0 || services.Adopted(service) {
 		return nil
 	}

@@ -49,7 +49,7 @@ func (app App) servicesOfSides() (toPrimary, toCanary []map[string]string) {
 		toCanary = append(toCanary, found)
 	}
 	for _, service := range app.otherServices() {
-		if services.Selects(selectorOf(service), app.TargetLabels) {
+		if services.Selects(services.SelectorOf(service), app.TargetLabels) {
 			toCanary = append(toCanary, service.GetLabels())
 		}
 	}

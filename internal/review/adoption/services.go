@@ -14,7 +14,7 @@ func strandedServices(app App) []Loss {
 	spec := &app.Canary.Spec
 	var findings []Loss
 	for _, service := range app.otherServices() {
-		selector := selectorOf(service)
+		selector := services.SelectorOf(service)
 		if !services.Selects(selector, app.TargetLabels) || services.Selects(selector, app.PrimaryLabels) {
 			continue
 		}
@@ -49,9 +49,4 @@ func redirectedPort(app App) []Loss {
 		Harm:   fmt.Sprintf("would no longer lead port %d to the pods' port %s", theirs.Port, theirs.TargetPort.String()),
 		WayOut: "set spec.service.targetPort to that port",
 	}}
-}
-
-func selectorOf(service *unstructured.Unstructured) map[string]string {
-	selector, _, _ := unstructured.NestedStringMap(service.Object, "spec", "selector")
-	return selector
 }

@@ -3,8 +3,6 @@ package consul
 import (
 	"maps"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"serin.dev/serin/internal/router"
 	"serin.dev/serin/internal/router/services"
 	"serin.dev/serin/internal/workload"
@@ -61,7 +59,7 @@ func apexSelector(route router.Route) (selector map[string]string) {
 		return nil
 	}
 	if apex := route.Stored(workload.ServiceKind, route.Namespace, route.Apex); apex != nil {
-		selector, _, _ = unstructured.NestedStringMap(apex.Object, "spec", "selector")
+		selector = services.SelectorOf(apex)
 	}
 	return selector
 }

@@ -76,7 +76,7 @@ func MadeByCanary(object metav1.Object) bool {
 
 // Adopted reports whether Serin or Flagger has taken a Service over, and has not handed it back.
 func Adopted(service *unstructured.Unstructured) bool {
-	selector, _, _ := unstructured.NestedStringMap(service.Object, "spec", "selector")
+	selector := SelectorOf(service)
 	toPrimary := slices.ContainsFunc(slices.Collect(maps.Values(selector)), func(value string) bool { return strings.HasSuffix(value, "-primary") })
 	return !fields.FirstContact(service) || MadeByCanary(service) ||
 		toPrimary && slices.Contains(fields.Managers(service, fields.Path{"spec", "selector"}), fields.FlaggerManager)
