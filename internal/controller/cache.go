@@ -34,16 +34,19 @@ func ManagerOptions(namespace string) (manager.Options, error) {
 	}
 	options := manager.Options{
 		Cache: cache.Options{
-			DefaultTransform:            slim,
-			NewInformer:                 caches.PagingInformers(slim),
-			ByObject:                    map[client.Object]cache.ByObject{observe.SnapshotKind.New(): {Label: serinsOnly}, observe.PodKind.New(): {Label: ofStatefulSets}},
+			DefaultTransform: slim,
+			NewInformer:      caches.PagingInformers(slim),
+			ByObject: map[client.Object]cache.ByObject{
+				observe.SnapshotKind.New(): {Label: serinsOnly},
+				observe.JobKind.New():      {Label: serinsOnly},
+				observe.CronJobKind.New():  {Label: labels.SelectorFromSet(labels.Set{workload.HookLabel: "true"})},
+				observe.PodKind.New():      {Label: ofStatefulSets},
+			},
 			ReaderFailOnMissingInformer: true,
 		},
 		// A pass that missed its own Apply would repeat it, and begin a drain again.
 		Client: client.Options{Cache: &client.CacheOptions{Unstructured: true, EnableReadYourWritesConsistency: new(true)}},
 	}
-	options.Cache.ByObject[observe.JobKind.New()] = cache.ByObject{Label: serinsOnly}
-	options.Cache.ByObject[observe.CronJobKind.New()] = cache.ByObject{Label: labels.SelectorFromSet(labels.Set{workload.HookLabel: "true"})}
 	if namespace != "" {
 		options.Cache.DefaultNamespaces = map[string]cache.Config{namespace: {}}
 	}

@@ -90,8 +90,12 @@ func (u uninstaller) list(ctx context.Context) ([]unstructured.Unstructured, err
 	return list.Items, err
 }
 
+func retryIfStale(edit func() error) error {
+	return retry.OnError(retry.DefaultBackoff, func(err error) bool { return errors.Is(err, apply.ErrStale) }, edit)
+}
+
 func (u uninstaller) free(ctx context.Context, canary *unstructured.Unstructured) error {
-	return retry.OnError(retry.DefaultBackoff, func(err error) bool { return errors.Is(err, apply.ErrStale) }, func() error {
+	return retryIfStale(func() error {
 		if err := u.spareApp(ctx, canary); err != nil {
 			return err
 		}

@@ -10,11 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
-	"serin.dev/serin/internal/controller/apply"
 	"serin.dev/serin/internal/desired"
 )
 
@@ -90,7 +88,7 @@ func (u uninstaller) probe(ctx context.Context, samples []*unstructured.Unstruct
 }
 
 func (u uninstaller) putFinalizerBack(ctx context.Context, canary *unstructured.Unstructured) error {
-	return retry.OnError(retry.DefaultBackoff, func(err error) bool { return errors.Is(err, apply.ErrStale) }, func() error {
+	return retryIfStale(func() error {
 		if err := u.client.Get(ctx, client.ObjectKeyFromObject(canary), canary); err != nil || hasFinalizer(canary) || canary.GetDeletionTimestamp() != nil {
 			return client.IgnoreNotFound(err)
 		}

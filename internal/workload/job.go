@@ -55,10 +55,7 @@ func HookJob(canary *flagger.Canary, cronJob *unstructured.Unstructured, run rel
 	job.SetNamespace(canary.Namespace)
 	job.SetName(run.Name)
 	job.SetAnnotations(from.GetAnnotations())
-	labels := map[string]string{}
-	maps.Copy(labels, from.GetLabels())
-	maps.Copy(labels, RevisionLabels(canary.Name, LabelValue(run.Revision)))
-	job.SetLabels(labels)
+	job.SetLabels(union(from.GetLabels(), RevisionLabels(canary.Name, LabelValue(run.Revision))))
 
 	visit(job.Object, []string{"spec"}, func(spec map[string]any) { boundJob(spec, run.Hook) })
 	quiet, variables := cronJob.GetAnnotations()[ShowOutputAnnotation] == "false", jobVariables(canary, run)

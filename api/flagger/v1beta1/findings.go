@@ -87,3 +87,9 @@ func (f Findings) Refused() bool { return len(f.Refusals) > 0 }
 
 // Explain returns all refusals on one line, or "" when there is none.
 func (f Findings) Explain() string { return Summary(f.Refusals) }
+
+// FieldWithin reports whether a field's path is another's, or lies below it.
+func FieldWithin(path, outer string) bool {
+	rest, found := strings.CutPrefix(path, outer)
+	return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
+}

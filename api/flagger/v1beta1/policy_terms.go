@@ -110,10 +110,7 @@ func include[T Metric | Webhook](list *[]T, entry T) int {
 func (f *Findings) Attribute(origins []Origin) {
 	for _, list := range [][]Finding{f.Refusals, f.Warnings} {
 		for i, finding := range list {
-			at := slices.IndexFunc(origins, func(origin Origin) bool {
-				rest, within := strings.CutPrefix(finding.Field, origin.Field)
-				return within && (rest == "" || rest[0] == '.' || rest[0] == '[')
-			})
+			at := slices.IndexFunc(origins, func(origin Origin) bool { return FieldWithin(finding.Field, origin.Field) })
 			if at >= 0 && !strings.Contains(finding.Message, "CanaryPolicy") {
 				list[i].Message += " (CanaryPolicy " + origins[at].Policy + " sets it)"
 			}

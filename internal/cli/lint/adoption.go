@@ -1,8 +1,6 @@
 package lint
 
 import (
-	"slices"
-
 	"serin.dev/serin/internal/cli/render"
 	"serin.dev/serin/internal/review/adoption"
 	"serin.dev/serin/internal/workload"
@@ -14,7 +12,7 @@ func (l *linter) checkAdoption(target *workload.Workload) {
 	if target != nil && !l.canary.Spec.InPlace() {
 		l.addCopy(&app, target)
 	}
-	if len(l.set.Objects) > 1 && !slices.ContainsFunc(l.problems, func(p Problem) bool { return p.Severity == Error }) {
+	if len(l.set.Objects) > 1 && !l.hasError() {
 		// Files that lack what rendering needs may well have it in the cluster.
 		_ = render.AddRouting(&app, render.Files{Set: l.set, Canary: l.object}, render.Options{Workload: l.options.Workload})
 	}

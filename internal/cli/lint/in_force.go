@@ -1,8 +1,6 @@
 package lint
 
 import (
-	"maps"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -69,7 +67,7 @@ func (l *linter) selectPolicies() (selected, undecided policy.Selection) {
 		checked := l.policies[l.set.Find(l.object, policyKind, metav1.NamespaceNone, name)]
 		switch {
 		case checked == nil: // it is another project's kind
-		case checked.policy == nil || slices.ContainsFunc(checked.problems, func(p Problem) bool { return p.Severity == Error }):
+		case checked.policy == nil || checked.hasError():
 			l.inForce.Incomplete = true
 		case known || !needsLabels(checked.policy.Spec.NamespaceSelector, namespace):
 			decided = append(decided, *checked.policy)
@@ -94,10 +92,7 @@ func (l *linter) namespaceLabels() (all labels.Set, known bool) {
 			l.fail(err)
 		}
 	}
-	all = labels.Set{}
-	maps.Copy(all, written.Metadata.Labels)
-	all[corev1.LabelMetadataName] = l.canary.Namespace
-	return all, known
+	return labels.Merge(written.Metadata.Labels, labels.Set{corev1.LabelMetadataName: l.canary.Namespace}), known
 }
 
 // needsLabels reports whether a valid selector turns on more than a namespace's name.
@@ -131,5 +126,5 @@ func (l *linter) mayBeFilledIn(field string) bool {
 		return false
 	}
 	analysis := l.canary.Spec.AnalysisPath().String()
-	return field == analysis || within(field, analysis) && !l.object.Has(field)
+	return field == analysis || flagger.FieldWithin(field, analysis) && !l.object.Has(field)
 }

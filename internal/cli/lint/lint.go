@@ -206,7 +206,7 @@ func (l *linter) reportFinding(severity Severity, finding flagger.Finding) {
 }
 
 func (l *linter) report(severity Severity, field, format string, args ...any) {
-	if l.tooManyProblems() || slices.ContainsFunc(l.refused, func(bad string) bool { return within(field, bad) }) {
+	if l.tooManyProblems() || slices.ContainsFunc(l.refused, func(bad string) bool { return flagger.FieldWithin(field, bad) }) {
 		return
 	}
 	if len(l.problems) == maxProblems {
@@ -238,9 +238,8 @@ func (l *linter) fail(err error) {
 	l.problems = append(l.problems, Problem{File: fileErr.File, Line: fileErr.Line, Severity: Error, Object: l.title(), Message: fileErr.Problem})
 }
 
-func (l *linter) title() string { return strings.Trim(l.object.Kind+"/"+l.object.Name(), "/") }
-
-func within(field, outer string) bool {
-	rest, found := strings.CutPrefix(field, outer)
-	return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
+func (l *linter) hasError() bool {
+	return slices.ContainsFunc(l.problems, func(p Problem) bool { return p.Severity == Error })
 }
+
+func (l *linter) title() string { return strings.Trim(l.object.Kind+"/"+l.object.Name(), "/") }

@@ -130,7 +130,7 @@ func rank(err *field.Error) string {
 func (l *linter) checkRules() {
 	earlier := l.problems
 	for _, err := range l.brokenRules {
-		if !slices.ContainsFunc(earlier, func(p Problem) bool { return p.Severity == Error && within(p.Field, err.Field) }) {
+		if !slices.ContainsFunc(earlier, func(p Problem) bool { return p.Severity == Error && flagger.FieldWithin(p.Field, err.Field) }) {
 			l.refuse(err.Field, "%s", err.Detail)
 		}
 	}

@@ -108,10 +108,14 @@ func filedUnder(ctx context.Context, read caches.Reader, kind caches.Kind, keys 
 			return nil, err
 		}
 		for _, object := range found {
-			if !slices.ContainsFunc(all, func(known *unstructured.Unstructured) bool { return known.GetUID() == object.GetUID() }) {
+			if !containsObject(all, object) {
 				all = append(all, object)
 			}
 		}
 	}
 	return all, nil
+}
+
+func containsObject(objects []*unstructured.Unstructured, object *unstructured.Unstructured) bool {
+	return slices.ContainsFunc(objects, func(other *unstructured.Unstructured) bool { return other.GetUID() == object.GetUID() })
 }

@@ -52,9 +52,8 @@ func (o *observation) canaryLabels() []map[string]string {
 
 func (o *observation) considerPinning(ctx context.Context, service *unstructured.Unstructured, pod map[string]string) error {
 	selector := services.SelectorOf(service)
-	known := func(other *unstructured.Unstructured) bool { return other.GetUID() == service.GetUID() }
 	// A Service that names the canary's label is meant for its pods.
-	if !services.Selects(selector, pod) || selector[workload.CanaryPodLabel] != "" || o.Owns(service) || slices.ContainsFunc(o.UserServices, known) {
+	if !services.Selects(selector, pod) || selector[workload.CanaryPodLabel] != "" || o.Owns(service) || containsObject(o.UserServices, service) {
 		return nil
 	}
 	if o.givesPodsNames(service) {

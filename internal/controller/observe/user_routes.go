@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
@@ -59,7 +58,7 @@ func (o *observation) findUserRoutes(ctx context.Context, kind caches.Kind) erro
 			return err
 		}
 		for _, route := range found {
-			if !o.Owns(route) && !slices.ContainsFunc(o.UserRoutes, func(known *unstructured.Unstructured) bool { return known.GetUID() == route.GetUID() }) {
+			if !o.Owns(route) && !containsObject(o.UserRoutes, route) {
 				o.UserRoutes = append(o.UserRoutes, route)
 			}
 		}
