@@ -54,9 +54,9 @@ func (r *Reconciler) isUrgent(cached client.Object) bool {
 	return canary != nil && r.options.handles(canary) && observe.DecodeField(canary, "status", &status) == nil && mayReachCanary(&status)
 }
 
-func enqueue(queue workQueue, name types.NamespacedName, hurried bool) {
+func enqueue(queue workQueue, name types.NamespacedName, isUrgent bool) {
 	request := reconcile.Request{NamespacedName: name}
-	if ranked, ok := queue.(priorityqueue.PriorityQueue[reconcile.Request]); ok && hurried {
+	if ranked, ok := queue.(priorityqueue.PriorityQueue[reconcile.Request]); ok && isUrgent {
 		ranked.AddWithOpts(priorityqueue.AddOpts{Priority: new(urgent)}, request)
 		return
 	}
@@ -75,15 +75,15 @@ func (w wakeUps) sender(ctx context.Context) func(types.NamespacedName) {
 	}
 }
 
-func (w wakeUps) source(hurries func(context.Context, types.NamespacedName) bool) source.Source {
+func (w wakeUps) source(isUrgent func(context.Context, types.NamespacedName) bool) source.Source {
 	return source.TypedChannel(w, handler.TypedFuncs[types.NamespacedName, reconcile.Request]{
 		GenericFunc: func(ctx context.Context, e event.TypedGenericEvent[types.NamespacedName], queue workQueue) {
-			enqueue(queue, e.Object, hurries(ctx, e.Object))
+			enqueue(queue, e.Object, isUrgent(ctx, e.Object))
 		},
 	})
 }
 
-// canaryHandler hurries a Canary that comes to this controller in mid-release, after a restart or from another shard.
+// canaryHandler makes a Canary urgent that comes to this controller in mid-release, after a restart or from another shard.
 func (r *Reconciler) canaryHandler() handler.EventHandler {
 	return handler.Funcs{
 		CreateFunc: func(_ context.Context, e event.CreateEvent, queue workQueue) {
@@ -98,7 +98,7 @@ func (r *Reconciler) canaryHandler() handler.EventHandler {
 	}
 }
 
-// commandHandler wakes a command's Canary, and hurries it if the command is new. A restart also finds the old ones.
+// commandHandler wakes a command's Canary, and makes it urgent if the command is new. A restart also finds the old ones.
 func commandHandler() handler.EventHandler {
 	inTurn := handler.EnqueueRequestsFromMapFunc(commandedCanary)
 	return handler.Funcs{

@@ -29,7 +29,7 @@ import (
 type Uninstalled struct {
 	// Freed are the Canaries that lost their finalizer.
 	Freed []types.NamespacedName
-	// Paused are the Deployments that stay paused, as their templates were never promoted.
+	// Paused are the Deployments that stay paused and the StatefulSets that stay partitioned, as their templates were never promoted.
 	Paused []types.NamespacedName
 }
 

@@ -20,7 +20,6 @@ import (
 	"serin.dev/serin/internal/cli/kube"
 )
 
-// pollInterval keeps within client-go's default rate limit.
 const pollInterval = 250 * time.Millisecond
 
 var selfReviews = schema.GroupVersionResource{Group: "authentication.k8s.io", Version: "v1", Resource: "selfsubjectreviews"}

@@ -97,7 +97,7 @@ func podKeys(object *unstructured.Unstructured) []string {
 }
 
 func serviceKeys(service *unstructured.Unstructured) []string {
-	return append(adoption.SelectorKeys(service), editKeys(service)...)
+	return append(adoption.KeysOfService(service), editKeys(service)...)
 }
 
 // editKeys find a user's object again that has a Canary's edits, however it has changed since.

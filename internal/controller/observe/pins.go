@@ -56,7 +56,7 @@ func (o *observation) considerPinning(ctx context.Context, service *unstructured
 	if !services.Selects(selector, pod) || selector[workload.CanaryPodLabel] != "" || o.Owns(service) || containsObject(o.UserServices, service) {
 		return nil
 	}
-	if o.givesPodsNames(service) {
+	if o.keepsAllPods(service) {
 		if service.GetName() == o.Canary.Spec.ServiceName() && o.Canary.Status.UserRoutes {
 			o.warnings = append(o.warnings, flagger.Findingf("ServiceKeepsAllPods",
 				"Service %s has to keep all pods, so the canary also gets a share of its traffic by their number; send your routes to a second Service, and name that in spec.service.name", service.GetName()))
@@ -80,8 +80,8 @@ func (o *observation) considerPinning(ctx context.Context, service *unstructured
 	return nil
 }
 
-// givesPodsNames reports a Service through which a StatefulSet's pods find each other.
-func (o *observation) givesPodsNames(service *unstructured.Unstructured) bool {
+// keepsAllPods reports a Service through which a StatefulSet's pods find each other.
+func (o *observation) keepsAllPods(service *unstructured.Unstructured) bool {
 	address, _, _ := unstructured.NestedString(service.Object, "spec", "clusterIP")
 	return o.Canary.Spec.Partitioned() && o.Target != nil && (address == corev1.ClusterIPNone || service.GetName() == o.Target.Set.Service)
 }

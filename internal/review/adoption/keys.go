@@ -18,9 +18,9 @@ import (
 // wildcard stands in a key for the namespace or the label of a selector that needs no certain one.
 const wildcard = "*"
 
-// SelectorKeys files a Service under one label of its selector, which any pod that it selects has.
+// KeysOfService files a Service under one label of its selector, which any pod that it selects has.
 // Services that a Canary looks after are left out.
-func SelectorKeys(service *unstructured.Unstructured) []string {
+func KeysOfService(service *unstructured.Unstructured) []string {
 	selector := services.SelectorOf(service)
 	if len(selector) == 0 || services.Adopted(service) {
 		return nil
@@ -29,7 +29,7 @@ func SelectorKeys(service *unstructured.Unstructured) []string {
 	return []string{key + "=" + selector[key]}
 }
 
-// ServiceKeys are those under which SelectorKeys files the Services that may select the target's pods.
+// ServiceKeys are those under which KeysOfService files the Services that may select the target's pods.
 func (app App) ServiceKeys() []string { return sets.List(keysOf(app.TargetLabels)) }
 
 // KeysOfPolicy files a policy under each label that its selectors name.
