@@ -124,7 +124,7 @@ func (l *link) look(ctx context.Context, c *connection, r round) View {
 	view := View{Ledger: r.ledger, Conflicts: r.conflicts, TimeoutWarning: r.timeoutWarning, Holders: r.holders, Joined: r.joined, Left: r.left, Turn: r.turn}
 	var local error
 	if c != nil {
-		view.Datacenter, view.Primary = c.datacenter, c.primary
+		view.Datacenter = c.datacenter
 		local = c.readLocal(ctx, r.wish, &view)
 	}
 	view.Failure, _ = errors.AsType[*Error](cmp.Or(local, r.failure))

@@ -27,8 +27,8 @@ type Wish struct {
 
 // View is what was last learnt from Consul. Nothing in it may be changed.
 type View struct {
-	// Datacenter is the local one, and Primary the one that takes all writes.
-	Datacenter, Primary string
+	// Datacenter is the local one.
+	Datacenter string
 	// Federation lists the datacenters that the local one knows.
 	Federation []string
 

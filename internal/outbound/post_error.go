@@ -23,8 +23,6 @@ const (
 
 // PostError is why PostJSON failed. It wraps no other error, since those quote URLs.
 type PostError struct {
-	// Status is the HTTP status of the answer, or 0 if there was none.
-	Status int
 	// Message is one short line that names the server by its host alone, and holds no credential.
 	Message string
 
@@ -34,7 +32,7 @@ type PostError struct {
 
 func (e *PostError) Error() string { return e.Message }
 
-// PostErrorf returns a PostError for a request that got no answer.
+// PostErrorf returns a PostError that causes no retry.
 func PostErrorf(format string, args ...any) *PostError {
 	return &PostError{Message: OneLine(fmt.Sprintf(format, args...))}
 }
@@ -46,16 +44,13 @@ func statusError(to *url.URL, sent http.Header, status int, body []byte) *PostEr
 	if quote != "" && quote != http.StatusText(status) {
 		e.Message += ": " + quote
 	}
-	e.Status = status
 	e.transient = status == http.StatusTooManyRequests || status >= 500 && status != http.StatusNotImplemented
 	return e
 }
 
 // redirectError quotes neither the body nor the new address, as a login's address can hold a token.
 func redirectError(to *url.URL, status int, trouble string) *PostError {
-	e := PostErrorf("%s answered %d %s, %s; check the credentials, or use the final address", to.Host, status, http.StatusText(status), trouble)
-	e.Status = status
-	return e
+	return PostErrorf("%s answered %d %s, %s; check the credentials, or use the final address", to.Host, status, http.StatusText(status), trouble)
 }
 
 // withoutCredentials blanks out what a server repeats of the request, as error pages like to.

@@ -136,7 +136,7 @@ func TestAnySuccessStatusAgreesAndOnlyPassingTroubleIsRetried(t *testing.T) {
 			result := "agrees"
 			if failed, isFailure := errors.AsType[*outbound.PostError](call(t, flagger.Webhook{URL: server.URL, Retries: 1})); isFailure {
 				result = "fails"
-				expect(t, "the status", failed.Status, status)
+				expect(t, "whether the error names the status", strings.Contains(failed.Message, fmt.Sprint("answered ", status)), true)
 			}
 			expect(t, "the hook", fmt.Sprint(result, " after ", len(server.got())), want)
 		})
