@@ -29,7 +29,7 @@ import (
 type Uninstalled struct {
 	// Freed are the Canaries that lost their finalizer.
 	Freed []types.NamespacedName
-	// Paused are the Deployments that stay paused, as their templates were never promoted.
+	// Paused are the Deployments that stay paused and the StatefulSets that stay partitioned, as their templates were never promoted.
 	Paused []types.NamespacedName
 }
 
@@ -90,8 +90,12 @@ func (u uninstaller) list(ctx context.Context) ([]unstructured.Unstructured, err
 	return list.Items, err
 }
 
+func retryIfStale(edit func() error) error {
+	return retry.OnError(retry.DefaultBackoff, func(err error) bool { return errors.Is(err, apply.ErrStale) }, edit)
+}
+
 func (u uninstaller) free(ctx context.Context, canary *unstructured.Unstructured) error {
-	return retry.OnError(retry.DefaultBackoff, func(err error) bool { return errors.Is(err, apply.ErrStale) }, func() error {
+	return retryIfStale(func() error {
 		if err := u.spareApp(ctx, canary); err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
+	"serin.dev/serin/internal/release"
 )
 
 var listColumns = []string{"NAMESPACE", "NAME", "PHASE", "STEP", "WEIGHT", "STABLE", "CANDIDATE", "CHANGED", "ATTENTION"}
@@ -26,7 +27,7 @@ func listRow(canary *flagger.Canary, now time.Time) []Line {
 	status := &canary.Status
 	none := Faint.Text("-")
 	step, candidate, changed, attention := none, status.Pending, none, none
-	if r := UnderWay(status); r != nil {
+	if r := release.UnderWay(status); r != nil {
 		step, candidate = Normal.Textf("%d/%d", r.Step, r.Steps), &r.Candidate
 	}
 	if at := status.LastTransitionTime; at != nil {
@@ -37,10 +38,8 @@ func listRow(canary *flagger.Canary, now time.Time) []Line {
 	if status.Hold != nil {
 		reasons = append(reasons, holdWord(status.Hold))
 	}
-	for _, concern := range Concerns(canary) {
-		if status.Hold == nil || concern.Name != string(status.Hold.Reason) {
-			reasons = append(reasons, concern.Tone.Text(concern.Name))
-		}
+	for _, concern := range ConcernsBesidesHold(canary) {
+		reasons = append(reasons, concern.Tone.Text(concern.Name))
 	}
 	if len(reasons) > 0 {
 		attention = Join(",", reasons...)

@@ -29,7 +29,7 @@ var (
 	deploymentKind = caches.Kind{GroupVersionKind: workload.DeploymentKind, Keys: whole(podKeys)}
 	autoscalerKind = caches.Kind{GroupVersionKind: workload.AutoscalerKind, Keys: whole(autoscalerKeys)}
 	SnapshotKind   = caches.Kind{GroupVersionKind: workload.SnapshotKind, Keys: belongsTo}
-	serviceKind    = caches.Kind{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("Service"), Keys: whole(serviceKeys)}
+	serviceKind    = caches.Kind{GroupVersionKind: workload.ServiceKind, Keys: whole(serviceKeys)}
 
 	configKinds = map[string]caches.Kind{
 		workload.ConfigMap: {GroupVersionKind: corev1.SchemeGroupVersion.WithKind(workload.ConfigMap), MetadataOnly: true, Keys: belongsTo},
@@ -97,7 +97,7 @@ func podKeys(object *unstructured.Unstructured) []string {
 }
 
 func serviceKeys(service *unstructured.Unstructured) []string {
-	return append(adoption.SelectorKeys(service), editKeys(service)...)
+	return append(adoption.KeysOfService(service), editKeys(service)...)
 }
 
 // editKeys find a user's object again that has a Canary's edits, however it has changed since.

@@ -51,13 +51,12 @@ func (o *observation) canaryLabels() []map[string]string {
 }
 
 func (o *observation) considerPinning(ctx context.Context, service *unstructured.Unstructured, pod map[string]string) error {
-	selector, _, _ := unstructured.NestedStringMap(service.Object, "spec", "selector")
-	known := func(other *unstructured.Unstructured) bool { return other.GetUID() == service.GetUID() }
+	selector := services.SelectorOf(service)
 	// A Service that names the canary's label is meant for its pods.
-	if !services.Selects(selector, pod) || selector[workload.CanaryPodLabel] != "" || o.Owns(service) || slices.ContainsFunc(o.UserServices, known) {
+	if !services.Selects(selector, pod) || selector[workload.CanaryPodLabel] != "" || o.Owns(service) || containsObject(o.UserServices, service) {
 		return nil
 	}
-	if o.givesPodsNames(service) {
+	if o.keepsAllPods(service) {
 		if service.GetName() == o.Canary.Spec.ServiceName() && o.Canary.Status.UserRoutes {
 			o.warnings = append(o.warnings, flagger.Findingf("ServiceKeepsAllPods",
 				"Service %s has to keep all pods, so the canary also gets a share of its traffic by their number; send your routes to a second Service, and name that in spec.service.name", service.GetName()))
@@ -81,8 +80,8 @@ func (o *observation) considerPinning(ctx context.Context, service *unstructured
 	return nil
 }
 
-// givesPodsNames reports a Service through which a StatefulSet's pods find each other.
-func (o *observation) givesPodsNames(service *unstructured.Unstructured) bool {
+// keepsAllPods reports a Service through which a StatefulSet's pods find each other.
+func (o *observation) keepsAllPods(service *unstructured.Unstructured) bool {
 	address, _, _ := unstructured.NestedString(service.Object, "spec", "clusterIP")
 	return o.Canary.Spec.Partitioned() && o.Target != nil && (address == corev1.ClusterIPNone || service.GetName() == o.Target.Set.Service)
 }
