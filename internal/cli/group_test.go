@@ -159,6 +159,7 @@ func TestTheShellCompletesGroupsWhereTheyAreTaken(t *testing.T) {
 	d.checkout()
 	for line, want := range map[string]string{
 		"status ":       "api cart web group/checkout :4",
+		"wait gr":       "group/checkout :4",
 		"abort gr":      "group/checkout :4",
 		"undo group/ch": "group/checkout :4",
 		"undo group/x":  ":4",

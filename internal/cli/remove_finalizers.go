@@ -37,8 +37,8 @@ func (s *session) removeFinalizersCommand() *cobra.Command {
 			for _, name := range done.Freed {
 				names, text = append(names, name.String()), append(text, view.Normal.Text("Removed the finalizer of "+name.String()+"."))
 			}
-			for _, name := range done.Paused {
-				s.printStderr("Deployment " + name.String() + " stays paused, as its template was never promoted. Put a good one in, and run kubectl rollout resume.")
+			for _, target := range done.Held {
+				s.printStderr(target.Advice())
 			}
 			if len(done.Freed) == 0 && err == nil {
 				s.printStderr("No Canary here has Serin's finalizer. Use -A for all namespaces.")

@@ -60,7 +60,7 @@ of them is followed with the revision that it has then.`,
 			}
 			return nil
 		},
-		ValidArgsFunction: s.completeCanaries,
+		ValidArgsFunction: s.completeCanariesAndGroups,
 		RunE: func(command *cobra.Command, args []string) error {
 			return s.wait(command.Context(), args, selector, options)
 		},

@@ -3,6 +3,7 @@ package controller
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -29,8 +30,22 @@ import (
 type Uninstalled struct {
 	// Freed are the Canaries that lost their finalizer.
 	Freed []types.NamespacedName
-	// Paused are the Deployments that stay paused and the StatefulSets that stay partitioned, as their templates were never promoted.
-	Paused []types.NamespacedName
+	Held  []HeldTarget
+}
+
+// HeldTarget is a workload that is left unable to roll, as its template was never promoted.
+type HeldTarget struct {
+	Kind string
+	Name types.NamespacedName
+}
+
+// Advice tells the workload's owner how to let it roll again.
+func (t HeldTarget) Advice() string {
+	state, remedy := "paused", "run kubectl rollout resume"
+	if t.Kind == workload.StatefulSetKind.Kind {
+		state, remedy = "partitioned", "set spec.updateStrategy.rollingUpdate.partition to 0"
+	}
+	return fmt.Sprintf("%s %s stays %s, as its template was never promoted. Put a good one in, and %s.", t.Kind, t.Name, state, remedy)
 }
 
 // RemoveFinalizers lets the Canaries that a selector chooses in a namespace, or in all, be deleted while no controller runs.
@@ -62,7 +77,7 @@ func RemoveFinalizers(ctx context.Context, api *rest.Config, namespace string, s
 	if canaries, err = u.list(ctx); err != nil {
 		return done, err
 	}
-	if done.Paused, err = u.endReleases(ctx, canaries); err != nil {
+	if done.Held, err = u.endReleases(ctx, canaries); err != nil {
 		return done, err
 	}
 

@@ -42,7 +42,7 @@ type abandoned struct {
 
 // endReleases takes back what running releases have done to the user's own objects. A Service that
 // stayed pinned to one ReplicaSet would lose all its pods at the next rollout.
-func (u uninstaller) endReleases(ctx context.Context, canaries []unstructured.Unstructured) (paused []types.NamespacedName, err error) {
+func (u uninstaller) endReleases(ctx context.Context, canaries []unstructured.Unstructured) (held []HeldTarget, err error) {
 	var inPlace []abandoned
 	var errs []error
 	drains := false
@@ -70,13 +70,17 @@ func (u uninstaller) endReleases(ctx context.Context, canaries []unstructured.Un
 		}
 	}
 	for _, a := range inPlace {
-		errs = append(errs, a.removeCanary(ctx))
-		held, err := a.unmarkTarget(ctx)
-		if errs = append(errs, err); held {
-			paused = append(paused, types.NamespacedName{Namespace: a.namespace, Name: a.spec.TargetRef.Name})
+		// The mark stays until the canary is gone, as the next attempt goes by it.
+		if err := a.removeCanary(ctx); err != nil {
+			errs = append(errs, err)
+			continue
+		}
+		stays, err := a.unmarkTarget(ctx)
+		if errs = append(errs, err); stays {
+			held = append(held, HeldTarget{a.spec.TargetRef.Kind, types.NamespacedName{Namespace: a.namespace, Name: a.spec.TargetRef.Name}})
 		}
 	}
-	return paused, errors.Join(errs...)
+	return held, errors.Join(errs...)
 }
 
 func (a abandoned) unmarkTarget(ctx context.Context) (held bool, err error) {

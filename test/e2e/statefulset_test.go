@@ -128,7 +128,13 @@ func TestAStatefulSetGetsOverAPodThatNeverStartsAnUndoAndAnUninstall(t *testing.
 	web.pushSet("v4", 2, 0)
 	web.awaitWeight(20)
 	s.must(s.controller.Terminate())
-	s.terminal().run("remove-finalizers").exits(0, "/web stays paused")
+	s.apply(`{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: no-pods}, rules: [{apiGroups: [""], resources: [services], verbs: ["*"]},
+		{apiGroups: [apps, flagger.app, serin.dev, networking.istio.io, gateway.networking.k8s.io], resources: ["*"], verbs: ["*"]}]}`)
+	s.apply(`{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: no-pods}, roleRef: {kind: Role, name: no-pods}, subjects: [{kind: User, name: intern}]}`)
+
+	// Whoever cannot replace the canary's pod leaves the rest of the work to the next attempt.
+	s.terminal().run("remove-finalizers --as intern").exits(1, "pods is forbidden")
+	s.terminal().run("remove-finalizers").exits(0, "/web stays partitioned", "partition to 0")
 	web.awaitOrdinals("v1 v1")
 	expect(s, "the primary's selector", selectorOf(s.get("Service", "web-primary")), "map[app:web]")
 }

@@ -148,8 +148,8 @@ func removeFinalizers(ctx context.Context, api *rest.Config, o controller.Option
 		log.Log.Info("Another controller looks after some or all of the Canaries, so the finalizers stay")
 		return nil
 	}
-	for _, name := range done.Paused {
-		log.Log.Info("A Deployment stays paused, as its template was never promoted", "deployment", name)
+	for _, target := range done.Held {
+		log.Log.Info(target.Advice())
 	}
 	log.Log.Info("Removed finalizers", "canaries", len(done.Freed))
 	return err
