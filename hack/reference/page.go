@@ -45,11 +45,11 @@ func table(rows [][]string, heads ...string) string {
 	}
 	lines := []string{"| " + strings.Join(heads, " | ") + " |", strings.Repeat("|---", len(heads)) + "|"}
 	for _, cells := range rows {
-		line := "|"
-		for _, cell := range cells {
-			line += " " + strings.ReplaceAll(cell, "|", `\|`) + " |"
+		escaped := make([]string, len(cells))
+		for i, cell := range cells {
+			escaped[i] = strings.ReplaceAll(cell, "|", `\|`)
 		}
-		lines = append(lines, line)
+		lines = append(lines, "| "+strings.Join(escaped, " | ")+" |")
 	}
 	return strings.Join(lines, "\n")
 }

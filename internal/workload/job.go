@@ -23,9 +23,9 @@ var (
 )
 
 const (
-	// HookLabel, set to "true" on a CronJob, is its owner's consent that Canaries run it.
+	// HookLabel is "true" on a CronJob whose owner consents that Canaries run it.
 	HookLabel = "serin.dev/hook"
-	// ShowOutputAnnotation, set to "false" on a CronJob, keeps what its pods print out of the Canary's status. They inherit it.
+	// ShowOutputAnnotation is "false" on a CronJob whose pods' output must stay out of the Canary's status. They inherit it.
 	ShowOutputAnnotation = "serin.dev/show-output"
 
 	// deadlineGrace lets Serin look at the pods of a Job that is late before Kubernetes removes them.

@@ -145,11 +145,12 @@ func (s *source) noteWords(node ast.Node) {
 	switch node := node.(type) {
 	case *ast.ValueSpec:
 		for i, value := range node.Values {
-			if nameOf(node.Type) == "ConditionType" {
+			switch kind := nameOf(node.Type); {
+			case kind == "ConditionType":
 				s.note(s.conditions, value)
-			} else if nameOf(node.Type) == "WaitingReason" {
+			case kind == "WaitingReason":
 				s.note(s.waits, value)
-			} else if isReason(node.Names[i]) || strings.HasSuffix(nameOf(node.Type), "Reason") {
+			case isReason(node.Names[i]) || strings.HasSuffix(kind, "Reason"):
 				s.note(s.reasons, value)
 			}
 		}

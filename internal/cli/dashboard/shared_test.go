@@ -150,7 +150,7 @@ func (c caller) listen() *bufio.Scanner {
 	c.Helper()
 	request, err := http.NewRequestWithContext(c.Context(), http.MethodGet, c.url+"/api/updates", nil)
 	c.must(err)
-	response, err := c.client.Do(request) //nolint:bodyclose // the cleanup does
+	response, err := c.client.Do(request)
 	c.must(err)
 	c.Cleanup(func() { _ = response.Body.Close() })
 	return bufio.NewScanner(response.Body)

@@ -87,6 +87,7 @@ func offerOf(canary *flagger.Canary, spec serin.CanaryCommandSpec) Offer {
 	case serin.ActionUndo:
 		offer.Label, offer.Drastic = "Undo", true
 		offer.Effect = "Puts " + fullNameOf(revisionByID(status, spec.To)) + " and its configuration back into the primary, without analysis."
+	case serin.ActionOverride: // not offered, as it is a kind and a right of its own
 	}
 	return offer
 }
