@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/yaml"
@@ -45,6 +46,7 @@ func TestThePolicyAndTheWebhookHoldTheSamePushes(t *testing.T) {
 			}
 			c.expectPushesHeld(hold)
 			c.expectStatefulSetsHeld(hold)
+			c.expectPinsKept(hold)
 		})
 	}
 }
@@ -63,7 +65,8 @@ func (c cluster) serveWebhook(release string) {
 	c.runController(release, "-hold-cert-dir="+folder, fmt.Sprint("-hold-port=", listen.Port()))
 	c.kubectl("", "patch", "-n", home, "service/"+release+"-hold", "--type=merge", "-p", fmt.Sprintf(`{"spec": {"type": "ExternalName", "externalName": "%s"}}`, listen.Addr()))
 	c.kubectl("", "patch", "mutatingwebhookconfiguration/"+release+"-hold."+home, "--type=json", "-p",
-		fmt.Sprintf(`[{"op": "replace", "path": "/webhooks/0/clientConfig/service/port", "value": %d}]`, listen.Port()))
+		fmt.Sprintf(`[{"op": "replace", "path": "/webhooks/0/clientConfig/service/port", "value": %[1]d},
+		  {"op": "replace", "path": "/webhooks/1/clientConfig/service/port", "value": %[1]d}]`, listen.Port()))
 }
 
 func (c cluster) expectPushesHeld(namespace string) {
@@ -141,5 +144,36 @@ func (c cluster) expectStatefulSetsHeld(namespace string) {
 	after("a push in mid-step", math.MaxInt32)(replace("RollingUpdate", "v3"))
 	if _, err := replace("OnDelete", "v3"); err == nil || !strings.Contains(err.Error(), "needs the update strategy RollingUpdate") {
 		c.t.Errorf("a change to OnDelete was answered with %v", err)
+	}
+}
+
+func (c cluster) expectPinsKept(namespace string) {
+	ctx, services := c.t.Context(), c.lab.Client.CoreV1().Services(namespace)
+	const edited = `{serin.dev/edits: '{"web":"pinned"}'}`
+	write := func(manager, annotations, selector string) string {
+		var object corev1.Service
+		must(c.t, yaml.Unmarshal(fmt.Appendf(nil, `{metadata: {name: web, annotations: %s}, spec: {selector: %s, ports: [{port: 80}]}}`, annotations, selector), &object))
+		written, err := services.Update(ctx, &object, metav1.UpdateOptions{FieldManager: manager})
+		must(c.t, err)
+		return fmt.Sprint(written.Spec.Selector, " ", written.Annotations["serin.dev/edits"])
+	}
+	c.kubectl("", "create", "-n", namespace, "service", "clusterip", "web", "--tcp=80")
+	c.await("a replace to keep the pin", func() bool {
+		write("serin", edited, "{app: web, pod-template-hash: abc}")
+		return write("kubectl-replace", "null", "{app: web}") == `map[app:web pod-template-hash:abc] {"web":"pinned"}`
+	})
+
+	for _, story := range []struct{ what, annotations, before, manager, selector, want string }{
+		{"a sync of a StatefulSet's Service", edited, "{app: web, controller-revision-hash: abc}", "helm", "{app: web}", "map[app:web controller-revision-hash:abc] "},
+		{"a change to other pods", edited, "{app: web, pod-template-hash: abc}", "helm", "{app: other}", "map[app:other] "},
+		{"a narrower selector", edited, "{app: web, pod-template-hash: abc}", "helm", "{app: web, zone: a}", "map[app:web zone:a] "},
+		{"the end of the selector", edited, "{app: web, pod-template-hash: abc}", "helm", "null", "map[] "},
+		{"Serin's own write", edited, "{app: web, pod-template-hash: abc}", "serin", "{app: web}", "map[app:web] "},
+		{"the end of somebody else's pin", "null", "{app: web, pod-template-hash: abc}", "helm", "{app: web}", "map[app:web] "},
+	} {
+		write("serin", story.annotations, story.before)
+		if got := write(story.manager, story.annotations, story.selector); !strings.HasPrefix(got, story.want) {
+			c.t.Errorf("after %s: %s; want %s", story.what, got, story.want)
+		}
 	}
 }

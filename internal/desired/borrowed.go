@@ -94,20 +94,6 @@ func (w *World) letsGoAtOnce() bool {
 	return w.deleting() && (w.Target == nil || !w.Canary.Spec.HandsBack())
 }
 
-// pinned is a Service of the user's that selects only the pods with a hash. Without a hash, it is as the user wrote it.
-func pinned(service *unstructured.Unstructured, canary string, to pin) *unstructured.Unstructured {
-	wanted, what := service.DeepCopy(), ""
-	if to.hash != "" {
-		_ = unstructured.SetNestedField(wanted.Object, to.hash, "spec", "selector", to.label) // the path is one of maps
-		what = "selects only the stable pods, " + to.hash
-	} else if editsOf(service)[canary] != "" {
-		unstructured.RemoveNestedField(wanted.Object, "spec", "selector", workload.HashLabel)
-		unstructured.RemoveNestedField(wanted.Object, "spec", "selector", workload.RevisionHashLabel)
-	}
-	noteEdit(wanted, canary, what)
-	return wanted
-}
-
 // InState is a target in place as a Canary wants it. While it rolls to another template than the user's, Flux is told to
 // leave it alone, as each sync would pause the rollout and take the new pods away. That ends if the rollout gets
 // stuck, since the next sync may bring the fix. Only a Deployment tells when it is stuck.
@@ -145,7 +131,11 @@ func (p *planner) edit(b Borrowed, after ...int) []int {
 	}
 	write := Write{Verb: Edit, Stored: b.Stored, Wanted: b.Wanted}
 	if noted := editsOf(b.Stored)[p.Canary.Name]; noted != "" && noted == editsOf(b.Wanted)[p.Canary.Name] {
-		write.Repair = repairOf(b.Stored, fields.RivalAt(b.Stored, fields.Path{"spec"}))
+		write.Repair = &Repair{}
+		// Helm writes only when somebody deploys, which is no contest.
+		if rival := fields.RivalAt(b.Stored, fields.Path{"spec"}); rival.Manager != "helm" {
+			write.Repair = repairOf(b.Stored, rival)
+		}
 	}
 	return p.add(write, after...)
 }

@@ -1,25 +1,12 @@
 package desired
 
 import (
-	"maps"
-
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/internal/router/services"
 )
-
-// pin narrows a selector to the pods of one revision. Without a hash, it narrows nothing.
-type pin struct{ label, hash string }
-
-func (p pin) narrow(selector map[string]string) map[string]string {
-	narrowed := maps.Clone(selector)
-	if p.hash != "" && narrowed != nil {
-		narrowed[p.label] = p.hash
-	}
-	return narrowed
-}
 
 // servicesInPlace renders the primary's and the canary's Service, and pins the user's own to the stable pods while the canary has any.
 func (w *World) servicesInPlace(r *Routing, stable pin, canary map[string]string) error {
@@ -30,7 +17,11 @@ func (w *World) servicesInPlace(r *Routing, stable pin, canary map[string]string
 		ofUsers = pin{}
 	}
 	for _, service := range w.UserServices {
-		r.Borrowed = append(r.Borrowed, Borrowed{service, pinned(service, w.Canary.Name, ofUsers)})
+		to := ofUsers
+		if !w.leadsToApp(service) {
+			to = pin{} // its owner has pointed it at other pods, which the pin would hide
+		}
+		r.Borrowed = append(r.Borrowed, Borrowed{service, pinned(service, w.Canary.Name, to)})
 	}
 	if spec.IsWorker() || w.Target == nil {
 		return nil

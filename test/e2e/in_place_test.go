@@ -7,10 +7,9 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	"k8s.io/apimachinery/pkg/labels"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/lab/load"
@@ -81,8 +80,11 @@ func TestInPlaceAFixSupersedesAReleaseThatHelmAppliesAgainAndAnUndoOutlastsHelm(
 	s.must(err)
 	s.expectText("the pod that serves /static", static.Pod, "files-")
 
+	s.controller.Kill()
 	web.upgrade("v2", 0)
-	s.await("the weight and the pin to return", func() bool { return weightIn(s.get("HTTPRoute", "front")) == "20" && s.behind("web") == "web" })
+	expect(s, "behind the Service that Helm has applied again", s.behind("web"), "web")
+	s.must(s.controller.Start())
+	s.await("the weight to return", func() bool { return weightIn(s.get("HTTPRoute", "front")) == "20" })
 	web.upgrade("v3", 0)
 	web.awaitEnd(1, flagger.OutcomeSuperseded)
 	judge.passAll()
@@ -95,6 +97,8 @@ func TestInPlaceAFixSupersedesAReleaseThatHelmAppliesAgainAndAnUndoOutlastsHelm(
 	web.upgrade("v3", 0)
 	s.stays("the undone revision stays out", 2*time.Second, func() bool { return s.running(chartLabels) == "app:v1 app:v1" })
 	s.expectNoLoss("a fix and an undo", traffic, "")
+	status := web.status()
+	expect(s, "Helm is called a rival", status.Condition(flagger.ConditionContested) != nil, false)
 	expect(s, "the chart's objects", web.specs(), written)
 }
 
@@ -195,6 +199,19 @@ func TestNeitherAReplaceNorAResumeGetsARevisionPastTheHold(t *testing.T) {
 	s.awaitRunning(webLabels, "app:v1 app:v3")
 	web.awaitWeight(20)
 	expect(s, "behind the Service", s.behind("web"), "web")
+}
+
+func TestAServiceThatIsPointedAtOtherPodsInMidReleaseLosesItsPin(t *testing.T) {
+	s := newScene(t).needsHold()
+	s.apply(`{apiVersion: v1, kind: Service, metadata: {name: live}, spec: {selector: {app: web}, ports: [{port: 9898}]}}`)
+	web, judge := s.judgedApp(1, inPlace)
+	judge.holdAt(20)
+	web.push("v2")
+	web.awaitWeight(20)
+	expect(s, "behind the Service", s.behind("live"), "web")
+
+	s.patch("Service", "live", "{spec: {selector: {app: successor}}}")
+	s.await("the pin to go", func() bool { return selectorOf(s.get("Service", "live")) == "map[app:successor]" })
 }
 
 func TestACanaryOfAnotherRevisionIsNeverJudgedInTheCandidatesPlace(t *testing.T) {

@@ -116,8 +116,17 @@ valueFrom:
 {{- define "serin.hold.selectors" -}}
 objectSelector:
   matchExpressions: [{key: serin.dev/held-by, operator: Exists}]
-{{- with .Values.namespace }}
-namespaceSelector:
-  matchLabels: {kubernetes.io/metadata.name: {{ . | quote }}}
+{{ include "serin.hold.namespaceSelector" . }}
 {{- end }}
+
+{{- define "serin.hold.namespaceSelector" -}}
+namespaceSelector: {{ with .Values.namespace }}{matchLabels: {kubernetes.io/metadata.name: {{ . | quote }}}}{{ else }}{}{{ end }}
+{{- end }}
+
+{{- define "serin.hold.pinConditions" -}}
+matchConditions:
+- name: pinned-by-serin
+  expression: "has(oldObject.metadata.annotations) && 'serin.dev/edits' in oldObject.metadata.annotations"
+- name: not-by-serin
+  expression: "!has(request.options.fieldManager) || request.options.fieldManager != 'serin'"
 {{- end }}

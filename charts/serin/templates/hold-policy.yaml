@@ -1,4 +1,4 @@
-{{- /* This says in CEL what internal/workload/hold.go does for the webhook. */}}
+{{- /* This says in CEL what internal/workload/hold.go and internal/desired/pins.go do for the webhook. */}}
 {{- if eq (include "serin.hold" .) "policy" }}
 {{- $name := include "serin.hold.name" . }}
 {{- $version := ternary "v1beta1" "v1" (and (.Capabilities.APIVersions.Has "admissionregistration.k8s.io/v1beta1/MutatingAdmissionPolicy") (not (.Capabilities.APIVersions.Has "admissionregistration.k8s.io/v1/MutatingAdmissionPolicy"))) }}
@@ -59,6 +59,48 @@ metadata:
   labels: {{- include "serin.labels" . | nindent 4 }}
 spec:
   policyName: {{ $name | quote }}
+---
+apiVersion: admissionregistration.k8s.io/{{ $version }}
+kind: MutatingAdmissionPolicy
+metadata:
+  name: {{ printf "pins.%s" $name | quote }}
+  labels: {{- include "serin.labels" . | nindent 4 }}
+spec:
+  # The controller pins the Service again, so no write of one need fail for this.
+  failurePolicy: Ignore
+  reinvocationPolicy: Never
+  matchConstraints:
+    {{- include "serin.hold.namespaceSelector" . | nindent 4 }}
+    resourceRules:
+    - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [services]}
+  {{- include "serin.hold.pinConditions" . | nindent 2 }}
+  variables:
+  - name: before
+    expression: oldObject.spec.?selector.orValue({})
+  - name: after
+    expression: object.spec.?selector.orValue({})
+  - name: written
+    expression: variables.before.filter(key, !(key in ['pod-template-hash', 'controller-revision-hash']))
+  - name: setBack
+    expression: >-
+      size(variables.after) > 0 && size(variables.after) == size(variables.written) &&
+      variables.written.all(key, key in variables.after && variables.after[key] == variables.before[key])
+  mutations:
+  - patchType: JSONPatch
+    jsonPatch:
+      expression: >-
+        (variables.setBack && !has(object.metadata.annotations) ? [JSONPatch{op: 'add', path: '/metadata/annotations', value: {}}] : []) +
+        (variables.setBack ? [
+          JSONPatch{op: 'add', path: '/metadata/annotations/serin.dev~1edits', value: oldObject.metadata.annotations['serin.dev/edits']},
+          JSONPatch{op: 'replace', path: '/spec/selector', value: variables.before}] : [])
+---
+apiVersion: admissionregistration.k8s.io/{{ $version }}
+kind: MutatingAdmissionPolicyBinding
+metadata:
+  name: {{ printf "pins.%s" $name | quote }}
+  labels: {{- include "serin.labels" . | nindent 4 }}
+spec:
+  policyName: {{ printf "pins.%s" $name | quote }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy

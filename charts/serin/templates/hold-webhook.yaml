@@ -50,4 +50,19 @@ webhooks:
       name: {{ $name | quote }}
       namespace: {{ .Release.Namespace | quote }}
       path: /hold
+- name: pins.hold.serin.dev
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  # The controller pins the Service again, so no write of one need fail for this.
+  failurePolicy: Ignore
+  {{- include "serin.hold.namespaceSelector" . | nindent 2 }}
+  rules:
+  - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [services]}
+  {{- include "serin.hold.pinConditions" . | nindent 2 }}
+  clientConfig:
+    caBundle: {{ index $secret "tls.crt" }}
+    service:
+      name: {{ $name | quote }}
+      namespace: {{ .Release.Namespace | quote }}
+      path: /hold
 {{- end }}

@@ -48,7 +48,8 @@ func (p *preview) findTargetInPlace() error {
 		return err
 	}
 	if object == nil {
-		return fmt.Errorf("is released in place, with the selector of %s %s; include that in the files", ref.Kind, ref.Name)
+		return fmt.Errorf("is released in place, with the selector of %s %s; include that in the files, and pass -n %s if it names no namespace",
+			ref.Kind, ref.Name, p.Canary.Namespace)
 	}
 	if p.Target, err = workload.Read(object); err != nil {
 		return err

@@ -147,6 +147,9 @@ func rejection(status *flagger.CanaryStatus, now time.Time) (flagger.Revision, L
 func ChecksSummary(canary *flagger.Canary, now time.Time) Line {
 	status := &canary.Status
 	summary := Normal.Textf("measured %s ago", Elapsed(status.Measurements[0].Time.Time, now))
+	if release.UnderWay(status) == nil && len(status.History) > 0 && status.History[0].Outcome == flagger.OutcomeRolledBack {
+		summary = Join(", ", summary, Normal.Text("of the revision that was rolled back"))
+	}
 	if status.FailedChecks > 0 {
 		summary = Join(", ", summary, Warning.Textf("%d failed so far, rollback at %d", status.FailedChecks, max(canary.Spec.Analysis.Threshold, 1)))
 	}

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
+	"serin.dev/serin/internal/desired"
 	"serin.dev/serin/internal/workload"
 )
 
@@ -28,7 +29,9 @@ func admit(_ context.Context, request admission.Request) admission.Response {
 	if err := errors.Join(before.UnmarshalJSON(request.OldObject.Raw), after.UnmarshalJSON(request.Object.Raw), json.Unmarshal(request.Options.Raw, &options)); err != nil {
 		return admission.Errored(http.StatusBadRequest, err)
 	}
-	if err := workload.Hold(&before, &after, options.FieldManager); err != nil {
+	if after.GroupVersionKind() == workload.ServiceKind {
+		desired.KeepPin(&before, &after, options.FieldManager)
+	} else if err := workload.Hold(&before, &after, options.FieldManager); err != nil {
 		return admission.Denied(err.Error())
 	}
 	held, err := after.MarshalJSON()

@@ -43,7 +43,7 @@ Phase     Failed
 Stable    6f1c29ab04  registry.example/shop/web:1.0
 Rejected  b83d70e5c2  registry.example/shop/web:2.0  release 3, rolled back 10m ago
 Traffic   ░░░░░░░░░░░░░░░░░░░░  primary 100%, canary 0%
-Checks    measured 10m ago
+Checks    measured 10m ago, of the revision that was rolled back
           ✗ request-success-rate  70.21%  needs at least 99%
 
 Rolled back. Waiting for a new revision, or a retry.
