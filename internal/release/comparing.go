@@ -199,8 +199,8 @@ func (m *machine) resultOf(test compare.Test) *flagger.ComparisonResult {
 	return nil
 }
 
-// wantsEvidence returns a comparison that leans towards worse, at the last step that could settle it. That
-// step then goes on, for as long as a hold may.
+// wantsEvidence returns a comparison that leans towards worse or awaits its first sample, at the last step that could settle it.
+// That step then goes on, for as long as a hold may.
 func (m *machine) wantsEvidence() *flagger.ComparisonResult {
 	r := m.release()
 	if !m.comparing() || m.status.Comparison == nil || r.EndsAt == nil || !m.now.Before(r.EndsAt.Add(m.comparisonPatience())) {
@@ -211,7 +211,7 @@ func (m *machine) wantsEvidence() *flagger.ComparisonResult {
 		return nil
 	}
 	for _, test := range Comparisons(m.spec, m.settings) {
-		if result := m.resultOf(test); result != nil && test.Leans(*result) {
+		if result := m.resultOf(test); result != nil && test.WantsEvidence(*result) {
 			return result
 		}
 	}

@@ -20,6 +20,8 @@ type sides struct {
 	problem flagger.ComparisonVerdict
 	// millicores is what a pod of the canary uses, unless that is the primary's 200.
 	millicores float64
+	// unsampled is true while cAdvisor has yet to be scraped for the canary's pods.
+	unsampled bool
 }
 
 func (s *sides) become(t failer, words []string) {
@@ -34,6 +36,8 @@ func (s *sides) become(t failer, words []string) {
 		*s = sides{idle: true}
 	case "canary-burns":
 		*s = sides{millicores: 900}
+	case "canary-unsampled":
+		*s = sides{unsampled: true}
 	case "canary-fails":
 		percent, err := strconv.ParseInt(words[1], 10, 64)
 		if err != nil {
@@ -49,6 +53,10 @@ func (s *sides) become(t failer, words []string) {
 func (w *world) count(results []flagger.ComparisonResult) []compare.Reading {
 	var readings []compare.Reading
 	for _, result := range results {
+		if result.Name == flagger.ComparisonOfCPU && w.sides.unsampled {
+			readings = append(readings, compare.Reading{})
+			continue
+		}
 		if result.Name == flagger.ComparisonOfCPU {
 			readings = append(readings, compare.Reading{Usage: &flagger.Usage{Canary: cmp.Or(w.sides.millicores, 200), Primary: 200}})
 			continue

@@ -117,9 +117,13 @@ func sensibleOnBoth(t flagger.Tallies) flagger.Tallies {
 	return flagger.Tallies{Canary: sensible(t.Canary), Primary: sensible(t.Primary)}
 }
 
-// Leans reports whether a comparison is undecided, although the canary's counts so far are beyond the tolerance.
-func (t Test) Leans(r flagger.ComparisonResult) bool {
-	return r.Verdict == flagger.VerdictUndecided && (t.IsUsage() || r.Canary.Percent() > t.Ratio*r.Primary.Percent()+100*t.Floor)
+// WantsEvidence reports whether a comparison is undecided, although the canary's counts so far are beyond the tolerance.
+// So does one of usage that has no sample yet, since any pod gets one, with or without requests.
+func (t Test) WantsEvidence(r flagger.ComparisonResult) bool {
+	if t.IsUsage() {
+		return r.Verdict == flagger.VerdictUndecided || r.Verdict == flagger.VerdictPending
+	}
+	return r.Verdict == flagger.VerdictUndecided && r.Canary.Percent() > t.Ratio*r.Primary.Percent()+100*t.Floor
 }
 
 // conclude restates the memory as a verdict, in figures and in words.
