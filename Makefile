@@ -31,12 +31,16 @@ test-dist:
 	PATH="$(CURDIR)/hack/dist/quick:$$PATH" $(MAKE) -C bin/clone dist IMAGE=registry.example.com/serin VERSION=$(VERSION) PLATFORMS=linux/$$(go env GOARCH)
 	go test -count 1 ./test/dist -checkout "$(CURDIR)/bin/clone" -version $(VERSION)
 
-# Two packages at a time, because many start a control plane of their own. Those under test/ count
-# lost requests in a busy lab, and each gets the machine to itself. The timeout allows for a first
-# run without conda, which builds Kubernetes from source.
+# The compiler, the tests and the lab's programs trade memory for time.
+test test-meshes: export GOGC = 300
+
+# Few packages at a time, because many start a control plane of their own. The chaos test gets the machine
+# to itself, and Consul's stories run while the end-to-end tests begin with those that run one by one.
+# The timeout allows for a first run without conda, which builds Kubernetes from source.
 test:
-	go test -p 2 -timeout 40m $$(go list ./... | grep -v /test/)
-	go test -p 1 -timeout 40m ./test/...
+	go test -p 3 -timeout 40m $$(go list ./... | grep -vE '/test/(chaos|consul|e2e)$$')
+	go test -timeout 40m ./test/chaos
+	go test -p 2 -timeout 40m ./test/consul ./test/e2e
 
 # Releases through real proxies and beside real neighbours, one lab at a time. The first run builds them.
 test-meshes:

@@ -28,7 +28,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	lab.RunTests(6, func(ctx context.Context) error { return run(ctx, m) })
+	lab.RunTests(8, func(ctx context.Context) error { return run(ctx, m) })
 }
 
 func run(ctx context.Context, m *testing.M) (err error) {
