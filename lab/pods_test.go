@@ -1,6 +1,7 @@
 package lab_test
 
 import (
+	"strings"
 	"time"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -89,20 +90,23 @@ func anAutoscalerEnforcesItsMinimum(s *scene) {
 }
 
 func aQuotaHoldsPodsBack(s *scene) {
-	quotas := s.lab.Client.CoreV1().ResourceQuotas(s.namespace)
-	_, err := quotas.Create(s.Context(), &corev1.ResourceQuota{
+	web := app("web", "v1")
+	web.Spec.Replicas = new(int32(2))
+	s.deploy(web)
+	s.awaitReadyPods("web", 2)
+	_, err := s.lab.Client.CoreV1().ResourceQuotas(s.namespace).Create(s.Context(), &corev1.ResourceQuota{
 		ObjectMeta: metav1.ObjectMeta{Name: "pods"},
 		Spec:       corev1.ResourceQuotaSpec{Hard: corev1.ResourceList{corev1.ResourcePods: resource.MustParse("2")}},
 	}, metav1.CreateOptions{})
 	must(s.T, err)
+	// Kubernetes counts and admits from caches, so a quota is sure to hold only once it has refused a pod.
 	await(s.T, "the quota to take effect", func() bool {
-		quota, err := quotas.Get(s.Context(), "pods", metav1.GetOptions{})
-		return err == nil && len(quota.Status.Hard) > 0
+		another := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "another"}, Spec: web.Spec.Template.Spec}
+		_, err := s.lab.Client.CoreV1().Pods(s.namespace).Create(s.Context(), another, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+		return err != nil && strings.Contains(err.Error(), "exceeded quota")
 	})
-	web := app("web", "v1")
-	web.Spec.Replicas = new(int32(3))
 
-	s.deploy(web)
+	s.patch("web", `{"spec": {"replicas": 3}}`)
 
 	await(s.T, "two pods to run and the third to be refused", func() bool {
 		status := s.status("web")
