@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -16,6 +15,7 @@ import (
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/internal/cli"
 	"serin.dev/serin/internal/workload"
+	"serin.dev/serin/test/transcript"
 )
 
 // running is a command line that has yet to end. Its two outputs are one.
@@ -23,28 +23,14 @@ type running struct {
 	t         *testing.T
 	interrupt context.CancelFunc
 	code      chan int
-
-	mu     sync.Mutex
-	output strings.Builder
-}
-
-func (r *running) Write(text []byte) (int, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.output.Write(text)
-}
-
-func (r *running) text() string {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.output.String()
+	output    transcript.Text
 }
 
 func (d *user) start(args ...string) *running {
 	ctx, cancel := context.WithTimeout(d.t.Context(), time.Minute)
 	r := &running{t: d.t, interrupt: cancel, code: make(chan int, 1)}
 	go func() {
-		r.code <- cli.Main(ctx, append([]string{"serin", "--kubeconfig", d.kubeconfig, "-n", d.namespace}, args...), r, r)
+		r.code <- cli.Main(ctx, append([]string{"serin", "--kubeconfig", d.kubeconfig, "-n", d.namespace}, args...), &r.output, &r.output)
 	}()
 	return r
 }
@@ -52,16 +38,16 @@ func (d *user) start(args ...string) *running {
 func (r *running) says(phrase string) *running {
 	r.t.Helper()
 	if wait.PollUntilContextTimeout(r.t.Context(), 20*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
-		return strings.Contains(r.text(), phrase), nil
+		return strings.Contains(r.output.String(), phrase), nil
 	}) != nil {
-		r.t.Fatalf("it never said %q:\n%s", phrase, r.text())
+		r.t.Fatalf("it never said %q:\n%s", phrase, r.output.String())
 	}
 	return r
 }
 
 func (r *running) ends() outcome {
 	code := <-r.code
-	return outcome{r.t, code, r.text(), r.text()}
+	return outcome{r.t, code, r.output.String(), r.output.String()}
 }
 
 func (d *user) report(canary *flagger.Canary, status string) {

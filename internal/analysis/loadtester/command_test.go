@@ -25,8 +25,8 @@ func TestABashTaskAnswersWithItsResult(t *testing.T) {
 	s := newScene(t)
 	s.task(bash("[[ 1 == 1 ]] && echo fine")).is(200, "fine")
 	s.task(metadata{"type": "bash", "cmd": "echo out; echo err >&2; exit 3"}).is(500, "exit status 3", "out\nerr")
-	if quiet := s.task(metadata{"type": "bash", "cmd": "echo private"}); quiet.text != "" || strings.Contains(s.logged(), "private") {
-		t.Errorf("output that nobody asked for is in %q or %q", quiet.text, s.logged())
+	if quiet := s.task(metadata{"type": "bash", "cmd": "echo private"}); quiet.text != "" || strings.Contains(s.log.String(), "private") {
+		t.Errorf("output that nobody asked for is in %q or %q", quiet.text, s.log.String())
 	}
 	s.request(t.Context(), "/metrics", "", "").is(200, `serin_loadtester_tasks_total{result="succeeded",type="bash"} 2`)
 }

@@ -61,8 +61,8 @@ func TestRequestsWithoutAnAnswerFailAndTheirURLIsNotRepeated(t *testing.T) {
 	url, _ := s.app(hangs)
 	got := s.task(metadata{"type": "http", "url": url + "?key=sesame", "duration": "300ms", "timeout": "100ms", "minSuccessRate": "1"})
 	got.is(500, "0.00%", "unanswered")
-	if strings.Contains(got.text+s.logged(), "sesame") {
-		t.Errorf("the URL is in %q or %q", got.text, s.logged())
+	if strings.Contains(got.text+s.log.String(), "sesame") {
+		t.Errorf("the URL is in %q or %q", got.text, s.log.String())
 	}
 }
 

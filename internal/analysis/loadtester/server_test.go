@@ -9,12 +9,12 @@ import (
 	"net/http/httptest"
 	"regexp"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"serin.dev/serin/internal/analysis/loadtester"
 	"serin.dev/serin/internal/analysis/webhook"
+	"serin.dev/serin/test/transcript"
 )
 
 const token = "token-of-the-load-tester"
@@ -25,9 +25,7 @@ type metadata = map[string]string
 type scene struct {
 	*testing.T
 	server *loadtester.Server
-
-	mu  sync.Mutex
-	log bytes.Buffer
+	log    transcript.Text
 }
 
 func newScene(t *testing.T, changes ...func(*loadtester.Options)) *scene {
@@ -36,21 +34,9 @@ func newScene(t *testing.T, changes ...func(*loadtester.Options)) *scene {
 		change(&options)
 	}
 	s := &scene{T: t}
-	s.server = loadtester.NewServer(options, slog.New(slog.NewTextHandler(s, nil)))
+	s.server = loadtester.NewServer(options, slog.New(slog.NewTextHandler(&s.log, nil)))
 	t.Cleanup(s.server.Close)
 	return s
-}
-
-func (s *scene) Write(line []byte) (int, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.log.Write(line)
-}
-
-func (s *scene) logged() string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.log.String()
 }
 
 type answer struct {
@@ -98,14 +84,14 @@ func (s *scene) await(what string, holds func() bool) {
 	s.Helper()
 	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			s.Fatalf("waited in vain for %s\n%s", what, s.logged())
+			s.Fatalf("waited in vain for %s\n%s", what, s.log.String())
 		}
 	}
 }
 
 func (s *scene) awaitLog(text string) {
 	s.Helper()
-	s.await("the log to have "+text, func() bool { return strings.Contains(s.logged(), text) })
+	s.await("the log to have "+text, func() bool { return strings.Contains(s.log.String(), text) })
 }
 
 func TestTheFixedRoutesNeedNoPayload(t *testing.T) {
@@ -144,8 +130,8 @@ func TestTasksNeedTheTokenUnlessAnonymousCallersAreAllowed(t *testing.T) {
 	for _, authorization := range []string{"", "Bearer ", "Bearer " + token[1:], "Bearer " + token + "x", token} {
 		guarded.request(t.Context(), "/any/path", authorization, body).is(401, "-loadtester-hosts")
 	}
-	if strings.Contains(guarded.logged(), "Task") {
-		t.Errorf("a task ran:\n%s", guarded.logged())
+	if strings.Contains(guarded.log.String(), "Task") {
+		t.Errorf("a task ran:\n%s", guarded.log.String())
 	}
 	guarded.request(t.Context(), "/any/path", "Bearer "+token, body).is(200)
 

@@ -20,6 +20,7 @@ import (
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/internal/cli"
 	"serin.dev/serin/lab/load"
+	"serin.dev/serin/test/transcript"
 )
 
 const waitTimeout = 90 * time.Second
@@ -29,27 +30,9 @@ type scene struct {
 	*testing.T
 	namespace string
 	// logged is the standard error of the story's dashboards.
-	logged transcript
+	logged transcript.Text
 	// apiValve holds back the API server's answers to an installed dashboard.
 	apiValve sync.Mutex
-}
-
-// transcript can be read while it is written.
-type transcript struct {
-	mu   sync.Mutex
-	text strings.Builder
-}
-
-func (t *transcript) Write(data []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.text.Write(data)
-}
-
-func (t *transcript) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.text.String()
 }
 
 func newScene(t *testing.T) *scene {
