@@ -180,8 +180,9 @@ func (a abandoned) removeCanary(ctx context.Context) error {
 		owner := metav1.GetControllerOf(&service)
 		if owner != nil && owner.Kind == observe.CanaryKind.Kind && owner.Name == a.name {
 			err = errors.Join(err, a.writer.Edit(ctx, &service, func() {
-				delete(service.Spec.Selector, workload.HashLabel)
-				delete(service.Spec.Selector, workload.RevisionHashLabel)
+				for _, label := range desired.PinLabels {
+					delete(service.Spec.Selector, label)
+				}
 			}))
 		}
 	}

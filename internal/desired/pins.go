@@ -10,6 +10,9 @@ import (
 	"serin.dev/serin/internal/workload"
 )
 
+// PinLabels are those by which a Service is pinned, for a Deployment and for a StatefulSet.
+var PinLabels = []string{workload.HashLabel, workload.RevisionHashLabel}
+
 // pin narrows a selector to the pods of one revision. Without a hash, it narrows nothing.
 type pin struct{ label, hash string }
 
@@ -28,8 +31,9 @@ func pinned(service *unstructured.Unstructured, canary string, to pin) *unstruct
 		_ = unstructured.SetNestedField(wanted.Object, to.hash, "spec", "selector", to.label) // the path is one of maps
 		what = "selects only the stable pods, " + to.hash
 	} else if editsOf(service)[canary] != "" {
-		unstructured.RemoveNestedField(wanted.Object, "spec", "selector", workload.HashLabel)
-		unstructured.RemoveNestedField(wanted.Object, "spec", "selector", workload.RevisionHashLabel)
+		for _, label := range PinLabels {
+			unstructured.RemoveNestedField(wanted.Object, "spec", "selector", label)
+		}
 	}
 	noteEdit(wanted, canary, what)
 	return wanted
@@ -37,8 +41,9 @@ func pinned(service *unstructured.Unstructured, canary string, to pin) *unstruct
 
 func selectorWithoutPin(service *unstructured.Unstructured) map[string]string {
 	selector := services.SelectorOf(service)
-	delete(selector, workload.HashLabel)
-	delete(selector, workload.RevisionHashLabel)
+	for _, label := range PinLabels {
+		delete(selector, label)
+	}
 	return selector
 }
 

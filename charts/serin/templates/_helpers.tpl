@@ -127,6 +127,10 @@ namespaceSelector: {{ with .Values.namespace }}{matchLabels: {kubernetes.io/meta
 matchConditions:
 - name: pinned-by-serin
   expression: "has(oldObject.metadata.annotations) && 'serin.dev/edits' in oldObject.metadata.annotations"
+{{ include "serin.hold.notBySerin" . }}
+{{- end }}
+
+{{- define "serin.hold.notBySerin" -}}
 - name: not-by-serin
   expression: "!has(request.options.fieldManager) || request.options.fieldManager != 'serin'"
 {{- end }}

@@ -15,9 +15,7 @@ spec:
     {{- include "serin.hold.selectors" . | nindent 4 }}
     resourceRules:
     - {apiGroups: [apps], apiVersions: [v1], operations: [UPDATE], resources: [deployments, statefulsets]}
-  matchConditions:
-  - name: not-by-serin
-    expression: request.options.?fieldManager.orValue('') != 'serin'
+  matchConditions: {{- include "serin.hold.notBySerin" . | nindent 2 }}
   variables:
   - name: before
     expression: oldObject.metadata.?annotations.orValue({})

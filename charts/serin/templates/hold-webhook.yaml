@@ -6,6 +6,7 @@
 {{- $certificate := genSelfSignedCert $name nil (list $host) 36500 }}
 {{- $secret = dict "tls.crt" (b64enc $certificate.Cert) "tls.key" (b64enc $certificate.Key) }}
 {{- end }}
+{{- $client := dict "caBundle" (index $secret "tls.crt") "service" (dict "name" $name "namespace" .Release.Namespace "path" "/hold") }}
 apiVersion: v1
 kind: Secret
 type: kubernetes.io/tls
@@ -41,15 +42,8 @@ webhooks:
   {{- include "serin.hold.selectors" . | nindent 2 }}
   rules:
   - {apiGroups: [apps], apiVersions: [v1], operations: [UPDATE], resources: [deployments, statefulsets]}
-  matchConditions:
-  - name: not-by-serin
-    expression: "!has(request.options.fieldManager) || request.options.fieldManager != 'serin'"
-  clientConfig:
-    caBundle: {{ index $secret "tls.crt" }}
-    service:
-      name: {{ $name | quote }}
-      namespace: {{ .Release.Namespace | quote }}
-      path: /hold
+  matchConditions: {{- include "serin.hold.notBySerin" . | nindent 2 }}
+  clientConfig: {{- toYaml $client | nindent 4 }}
 - name: pins.hold.serin.dev
   admissionReviewVersions: [v1]
   sideEffects: None
@@ -59,10 +53,5 @@ webhooks:
   rules:
   - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [services]}
   {{- include "serin.hold.pinConditions" . | nindent 2 }}
-  clientConfig:
-    caBundle: {{ index $secret "tls.crt" }}
-    service:
-      name: {{ $name | quote }}
-      namespace: {{ .Release.Namespace | quote }}
-      path: /hold
+  clientConfig: {{- toYaml $client | nindent 4 }}
 {{- end }}
