@@ -159,6 +159,16 @@ func TestARouteThatSerinWritesForAnAppInPlaceIsHandedBackInMidRelease(t *testing
 	web.awaitEvent("web stays paused")
 }
 
+func TestAServiceThatSerinMadeInPlaceLosesWhatIsRemovedFromTheCanary(t *testing.T) {
+	s := newScene(t).needsHold()
+	s.app("web").deploy(1).adopt(inPlace, "{service: {appProtocol: kubernetes.io/h2c}}")
+	s.expectText("the ports", s.field("Service", "web", "spec", "ports"), "h2c")
+
+	s.patch("Canary", "web", "{spec: {service: {appProtocol: null}}}")
+
+	s.await("the protocol to go", func() bool { return !strings.Contains(s.field("Service", "web", "spec", "ports"), "h2c") })
+}
+
 func TestAWorkerIsReleasedByItsShareOfThePods(t *testing.T) {
 	s := newScene(t).needsHold()
 	web := s.app("web")

@@ -23,6 +23,10 @@ func (o *observation) completeService(ctx context.Context, previous *flagger.Can
 	if err != nil {
 		return err
 	}
+	// Serin's own Service only repeats an earlier spec, and would bring back a field that has been removed since.
+	if spec.Service.Port != 0 && apex != nil && o.Owns(apex) {
+		return nil
+	}
 	if err := services.Complete(spec, apex); err != nil || spec.Service.Port != 0 {
 		return err
 	}
