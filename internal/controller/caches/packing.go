@@ -28,9 +28,14 @@ const packedField = "\x00packed"
 const pageSize = 250
 
 var (
-	deflaters = sync.Pool{New: func() any { w, _ := flate.NewWriter(nil, flate.BestSpeed); return w }} // the level is valid
 	inflaters = sync.Pool{New: func() any { return flate.NewReader(nil) }}
 	scratches = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+)
+
+// All watches share one deflater, as each takes more than a megabyte.
+var (
+	deflater  = sync.OnceValue(func() *flate.Writer { w, _ := flate.NewWriter(nil, flate.BestSpeed); return w }) // the level is valid
+	deflating sync.Mutex
 )
 
 // Pack replaces an object's content with its identity and its deflated MessagePack. Nested maps take
@@ -43,24 +48,30 @@ func Pack(object *unstructured.Unstructured) error {
 	if err != nil {
 		return err
 	}
-	deflated := scratch()
-	defer scratches.Put(deflated)
-	deflater, _ := deflaters.Get().(*flate.Writer)
-	defer deflaters.Put(deflater)
-	deflater.Reset(deflated)
-	_, err = deflater.Write(encoded)
-	if err := errors.Join(err, deflater.Close()); err != nil {
+	deflated, err := deflate(encoded)
+	if err != nil {
 		return err
 	}
 	shared := func(text string) string { return unique.Make(text).Value() }
 	object.Object = map[string]any{
-		"apiVersion": shared(object.GetAPIVersion()), "kind": shared(object.GetKind()), packedField: deflated.String(),
+		"apiVersion": shared(object.GetAPIVersion()), "kind": shared(object.GetKind()), packedField: deflated,
 		"metadata": map[string]any{
 			"namespace": shared(object.GetNamespace()), "name": object.GetName(),
 			"uid": string(object.GetUID()), "resourceVersion": object.GetResourceVersion(),
 		},
 	}
 	return nil
+}
+
+func deflate(encoded []byte) (string, error) {
+	deflated := scratch()
+	defer scratches.Put(deflated)
+	deflating.Lock()
+	defer deflating.Unlock()
+	deflater().Reset(deflated)
+	_, err := deflater().Write(encoded)
+	err = errors.Join(err, deflater().Close())
+	return deflated.String(), err
 }
 
 // Unpacked returns a full copy of a packed object. It returns any other object as it is.

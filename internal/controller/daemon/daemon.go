@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"time"
 
@@ -48,6 +49,9 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 
 	tuneGarbageCollector(c.memoryLimit.Value())
+	if c.profileAddress == "" {
+		runtime.MemProfileRate = 0 // samples that nobody can fetch would take some megabytes
+	}
 	logger := startLogging(c, stderr)
 	logger.Info("Starting", "version", version.String(), "provider", c.controller.DefaultProvider)
 	if selector := c.controller.Selector; !selector.Empty() {
@@ -205,7 +209,7 @@ func eventRecorder(api *rest.Config, httpClient *http.Client) (record.EventRecor
 	if err != nil {
 		return nil, nil, err
 	}
-	broadcaster := record.NewBroadcaster(record.WithCorrelatorOptions(record.CorrelatorOptions{BurstSize: 200, QPS: 0.2, MaxEvents: 100}))
+	broadcaster := record.NewBroadcaster(record.WithCorrelatorOptions(record.CorrelatorOptions{BurstSize: 200, QPS: 0.2, MaxEvents: 100, LRUCacheSize: 256}))
 	broadcaster.StartRecordingToSink(&coreclient.EventSinkImpl{Interface: core.Events("")})
 	return broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "serin"}), broadcaster.Shutdown, nil
 }
