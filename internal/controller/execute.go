@@ -1,10 +1,12 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -20,13 +22,15 @@ import (
 type execution struct {
 	*pass
 	// latest are the server's answers to earlier writes, whose versions the next ones must name.
-	latest  map[types.UID]client.Object
+	latest map[types.UID]client.Object
+	// created are the UIDs of new objects, by their references without one.
+	created map[metav1.OwnerReference]types.UID
 	publish func()
 }
 
 // execute makes each write whose prerequisites have succeeded.
 func (p *pass) execute(ctx context.Context, writes []desired.Write, publish func()) (result outcome) {
-	e := execution{pass: p, latest: map[types.UID]client.Object{}, publish: publish}
+	e := execution{pass: p, latest: map[types.UID]client.Object{}, created: map[metav1.OwnerReference]types.UID{}, publish: publish}
 	if p.stored != nil {
 		e.latest[p.stored.GetUID()] = p.stored
 	}
@@ -71,11 +75,11 @@ func (e execution) perform(ctx context.Context, write desired.Write) error {
 				return err
 			}
 		}
-		return e.writer.Apply(ctx, wanted)
+		return e.writer.Apply(ctx, wanted, e.coOwners(write)...)
 	case desired.Create:
-		return e.writer.Create(ctx, write.Wanted)
+		return e.create(ctx, write)
 	case desired.Copy:
-		return e.copy(ctx, wanted.DeepCopy(), write.Source)
+		return e.copy(ctx, wanted.DeepCopy(), write)
 	case desired.Replace:
 		wanted.SetResourceVersion(stored.GetResourceVersion())
 		return e.writer.Replace(ctx, wanted)
@@ -119,16 +123,36 @@ func (e execution) current(stored client.Object) client.Object {
 	return stored
 }
 
-func (e execution) copy(ctx context.Context, duplicate *unstructured.Unstructured, config workload.Config) error {
-	source, err := observe.FetchConfig(ctx, e.live, e.name.Namespace, config.ConfigRef)
+func (e execution) create(ctx context.Context, write desired.Write) error {
+	uid, err := e.writer.Create(ctx, write.Wanted, e.coOwners(write)...)
+	if err == nil {
+		version, kind := write.Wanted.GetObjectKind().GroupVersionKind().ToAPIVersionAndKind()
+		e.created[metav1.OwnerReference{APIVersion: version, Kind: kind, Name: write.Wanted.GetName()}] = uid
+	}
+	return err
+}
+
+func (e execution) coOwners(write desired.Write) []metav1.OwnerReference {
+	if write.CoOwner == nil {
+		return nil
+	}
+	owner := *write.CoOwner
+	if owner.UID = cmp.Or(owner.UID, e.created[owner]); owner.UID == "" {
+		return nil
+	}
+	return []metav1.OwnerReference{owner}
+}
+
+func (e execution) copy(ctx context.Context, duplicate *unstructured.Unstructured, write desired.Write) error {
+	source, err := observe.FetchConfig(ctx, e.live, e.name.Namespace, write.Source.ConfigRef)
 	if err != nil {
 		return err
 	}
-	if !workload.FingerprintOf(source).Matches(config.Checksum) {
+	if !workload.FingerprintOf(source).Matches(write.Source.Checksum) {
 		return apply.ErrStale
 	}
 	workload.CopyData(duplicate, source)
-	if err := e.writer.Create(ctx, duplicate); !errors.Is(err, apply.ErrStale) {
+	if _, err := e.writer.Create(ctx, duplicate, e.coOwners(write)...); !errors.Is(err, apply.ErrStale) {
 		return err
 	}
 	return nil // it exists, and its name stands for its content

@@ -118,7 +118,7 @@ func (s *InPlace) writeCanary(p *planner, st standing, selectors []int, stored m
 	switch canary := s.Canary; {
 	case canary == nil:
 		if rendered != nil && replicas > 0 {
-			p.add(Write{Verb: Create, Wanted: p.kept(rendered)}, slices.Concat(selectors, stored[r.Candidate.ID])...)
+			p.add(Write{Verb: Create, Wanted: rendered, CoOwner: p.keeper}, slices.Concat(selectors, stored[r.Candidate.ID])...)
 		}
 	case canary.State.Empty():
 		p.add(Write{Verb: Delete, Stored: canary.Object})

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
+	"serin.dev/serin/internal/release"
 	"serin.dev/serin/internal/workload"
 )
 
@@ -44,7 +45,7 @@ func (w *World) KeptFromPredecessor(object metav1.Object) bool {
 }
 
 // writeKeeper makes the keeper what the spec calls for, and an owner of all that serves the app. That is
-// a patch and no part of what is applied, so a new keeper does not make a route look unwritten.
+// no part of what is rendered, so a new keeper does not make a route look unwritten.
 func (p *planner) writeKeeper() {
 	status := &p.Canary.Status
 	workloads, kept := p.Sides.serving(&p.World)
@@ -55,7 +56,11 @@ func (p *planner) writeKeeper() {
 	case !p.Canary.Spec.HandsBack():
 		p.dismissKeeper()
 		return
-	case p.Target == nil || p.Primary == nil:
+	case p.Target == nil:
+		return
+	}
+	makesPrimary := p.want.Scope == release.WriteEverything && !p.deleting()
+	if p.Primary == nil && (p.Keeper != nil || !makesPrimary) {
 		return
 	}
 
@@ -66,7 +71,9 @@ func (p *planner) writeKeeper() {
 		return
 	}
 	given := p.giveKeeperTo(owner)
-	p.keeps = given == nil
+	if given == nil {
+		p.keeper = new(p.keeperReference())
+	}
 	for _, stored := range append(workloads, p.routesAndSnapshots()...) {
 		owners := p.current(stored).GetOwnerReferences()
 		if p.Owns(stored) && !slices.ContainsFunc(owners, func(owner metav1.OwnerReference) bool { return owner.UID == p.Keeper.UID }) {
@@ -78,19 +85,35 @@ func (p *planner) writeKeeper() {
 	}
 }
 
-// kept makes the keeper an owner of an object that is about to be created, which spares a patch.
-func (p *planner) kept(object Object) Object {
-	if p.keeps {
-		object.SetOwnerReferences(append(object.GetOwnerReferences(), p.keeperReference()))
+// keeperToApply is the keeper's reference for an apply. One that left it out would take away what an earlier one has set.
+func (p *planner) keeperToApply(object Managed) *metav1.OwnerReference {
+	switch {
+	case !metav1.IsControlledBy(object.Wanted, p.Canary):
+		return nil
+	case object.Stored == nil:
+		return p.keeper
 	}
-	return object
+	owners := p.current(object.Stored).GetOwnerReferences()
+	if at := slices.IndexFunc(owners, p.isKeeper); at >= 0 {
+		return &owners[at]
+	}
+	return nil
+}
+
+// keeperOf is the keeper's reference for the objects of a revision. It holds only those in use.
+func (p *planner) keeperOf(revision string) *metav1.OwnerReference {
+	if slices.ContainsFunc(InUse(&p.Canary.Status), func(used flagger.Revision) bool { return used.ID == revision }) {
+		return p.keeper
+	}
+	return nil
 }
 
 func (p *planner) createKeeper(owner metav1.OwnerReference) {
+	p.keeper = &metav1.OwnerReference{APIVersion: "v1", Kind: workload.ConfigMap, Name: KeeperName(p.Canary.Spec.TargetRef)}
 	p.add(Write{Verb: Create, Wanted: &corev1.ConfigMap{
 		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: workload.ConfigMap},
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: p.Canary.Namespace, Name: KeeperName(p.Canary.Spec.TargetRef),
+			Namespace: p.Canary.Namespace, Name: p.keeper.Name,
 			Labels: map[string]string{KeeperLabel: workload.LabelValue(p.Canary.Name)}, OwnerReferences: []metav1.OwnerReference{owner},
 		},
 		Data: map[string]string{"purpose": keeperNote},

@@ -48,7 +48,7 @@ func (p *planner) apply(object Managed, after ...int) []int {
 	case object.Unwanted():
 		return p.add(Write{Verb: Delete, Stored: stored}, after...)
 	case stored == nil:
-		return p.add(Write{Verb: Apply, Wanted: wanted}, after...)
+		return p.add(Write{Verb: Apply, Wanted: wanted, CoOwner: p.keeperToApply(object)}, after...)
 	case object.State == fields.InSync:
 		return nil
 	}
@@ -59,7 +59,7 @@ func (p *planner) apply(object Managed, after ...int) []int {
 	} else {
 		p.disown(stored, after...)
 	}
-	write := Write{Verb: Apply, Stored: stored, Wanted: wanted}
+	write := Write{Verb: Apply, Stored: stored, Wanted: wanted, CoOwner: p.keeperToApply(object)}
 	if fields.FirstContact(stored) {
 		write.Claims = object.Claims
 	}

@@ -34,7 +34,7 @@ func (p *planner) createPrimary(after []int) {
 	rendered := p.RenderPrimary(p.want.Primary.Revision)
 	p.setOwner(rendered)
 	workload.Resize(rendered, p.want.Primary.Replicas)
-	p.add(Write{Verb: Create, Wanted: rendered}, after...)
+	p.add(Write{Verb: Create, Wanted: rendered, CoOwner: p.keeper}, after...)
 }
 
 // updatePrimary gives the primary its size, and another revision or a repair if it needs one.

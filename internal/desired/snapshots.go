@@ -91,11 +91,8 @@ func (p *planner) writeSnapshot(revision flagger.Revision) {
 		return
 	}
 	p.setOwner(object)
-	if slices.ContainsFunc(InUse(&p.Canary.Status), func(used flagger.Revision) bool { return used.ID == revision.ID }) {
-		p.kept(object)
-	}
 	// The ControllerRevision comes last, so that it stands for a whole snapshot.
-	p.add(Write{Verb: Create, Wanted: object}, p.indexesFrom(start)...)
+	p.add(Write{Verb: Create, Wanted: object, CoOwner: p.keeperOf(revision.ID)}, p.indexesFrom(start)...)
 	p.Snapshots[revision.ID] = snapshot
 }
 
@@ -131,7 +128,7 @@ func (p *planner) copyConfig(config workload.Config, revision string) {
 	}
 	duplicate := p.Options.Workload.CopyOf(source.Metadata, config, p.Canary.Name, revision)
 	p.setOwner(duplicate)
-	p.add(Write{Verb: Copy, Wanted: duplicate, Source: config})
+	p.add(Write{Verb: Copy, Wanted: duplicate, Source: config, CoOwner: p.keeperOf(revision)})
 }
 
 // Referenced returns a test of whether status, or the primary's annotation, has a use for a snapshot or a copy.

@@ -59,6 +59,9 @@ type Write struct {
 	Claims         []fields.Path
 	Source         workload.Config
 	Err            error
+	// CoOwner is a further owner of what is created or applied, and no part of Wanted's digest. Without a UID,
+	// it is what an earlier write creates, and is left out if that fails.
+	CoOwner *metav1.OwnerReference
 
 	// After are the indexes of the writes that must have succeeded first. One failure holds up no other write.
 	After []int
@@ -113,8 +116,8 @@ type planner struct {
 	writes []Write
 	// prerequisites are the writes that each new one has to follow.
 	prerequisites []int
-	// keeps is true if the keeper is in place, and is to hold what serves the app.
-	keeps bool
+	// keeper is set if there is one, or is about to be, to hold what is created for the app.
+	keeper *metav1.OwnerReference
 	// latest is what earlier patches will have made of an object.
 	latest map[types.UID]planned
 }

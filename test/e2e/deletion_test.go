@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
@@ -35,6 +36,31 @@ func (a *app) reject(judge *judge) {
 	a.awaitWeight(20)
 	a.command("abort", a.status().Release.Candidate.ID)
 	a.awaitEnd(1, flagger.OutcomeRolledBack)
+}
+
+func TestWhatServesTheAppWouldOutliveTheCanaryFromItsFirstMomentOn(t *testing.T) {
+	for mode, workload := range map[string]string{"Copy": "web-primary", "InPlace": "web-canary"} {
+		t.Run(mode, func(t *testing.T) {
+			s := newScene(t).needsHold()
+			web, owners := s.app("web").deploy(1), map[string]func() string{}
+			for _, object := range [][2]string{{"Deployment", workload}, {"Service", "web-primary"}, {"Service", "web-canary"}, {"VirtualService", "web"}} {
+				owners[object[0]+" "+object[1]] = s.watch(object[0], object[1], func(version *unstructured.Unstructured) string {
+					var kinds []string
+					for _, owner := range version.GetOwnerReferences() {
+						kinds = append(kinds, owner.Kind)
+					}
+					return strings.Join(slices.Sorted(slices.Values(kinds)), "+")
+				})
+			}
+
+			web.adopt("{mode: " + mode + ", analysis: {stepWeight: 60}}").push("v2")
+			web.awaitEnd(1, flagger.OutcomePromoted)
+
+			for object, ever := range owners {
+				expect(s, "all the owners that "+object+" ever had", ever(), "Canary+ConfigMap")
+			}
+		})
+	}
 }
 
 func TestByDefaultADeletedCanaryLeavesTheStableVersionServingAtItsSize(t *testing.T) {

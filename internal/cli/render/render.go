@@ -100,6 +100,7 @@ func (p *preview) show(writes []desired.Write) error {
 		switch {
 		case write.Err != nil:
 			return write.Err
+		case object == nil:
 		case write.Verb == desired.Copy:
 			workload.CopyData(object, p.sources[write.Source.ConfigRef])
 			copies = append(copies, withoutSecrets(object))

@@ -37,19 +37,24 @@ func NewWriter(c client.Client) Writer {
 }
 
 // Apply sets the wanted fields, drops those that Serin set before and no longer wants, and
-// leaves all others.
-func (w Writer) Apply(ctx context.Context, wanted *unstructured.Unstructured, options ...client.ApplyOption) error {
+// leaves all others. Co-owners are no part of the digest.
+func (w Writer) Apply(ctx context.Context, wanted *unstructured.Unstructured, coOwners ...metav1.OwnerReference) error {
+	return w.apply(ctx, wanted, coOwners)
+}
+
+func (w Writer) apply(ctx context.Context, wanted *unstructured.Unstructured, coOwners []metav1.OwnerReference, options ...client.ApplyOption) error {
 	object, err := fields.WithDigest(wanted)
 	if err != nil {
 		return err
 	}
+	object.SetOwnerReferences(append(object.GetOwnerReferences(), coOwners...))
 	err = w.client.Apply(ctx, client.ApplyConfigurationFromUnstructured(object), append(options, client.ForceOwnership)...)
 	return describe("writing", wanted, err)
 }
 
 // DryRun asks whether the API server and its webhooks would accept an Apply.
 func (w Writer) DryRun(ctx context.Context, wanted *unstructured.Unstructured) error {
-	return w.Apply(ctx, wanted, client.DryRunAll, client.DisableReadYourWritesConsistency)
+	return w.apply(ctx, wanted, nil, client.DryRunAll, client.DisableReadYourWritesConsistency)
 }
 
 // Claim makes Serin the only manager of everything under some paths, and of all that was Flagger's,
@@ -112,15 +117,17 @@ func failedItsTest(err error) bool {
 	return apierrors.IsInvalid(err) && errors.As(err, &refusal) && refusal.ErrStatus.Details != nil && len(refusal.ErrStatus.Details.Causes) == 0
 }
 
-// Create creates an object that was read as missing.
-func (w Writer) Create(ctx context.Context, wanted client.Object) error {
+// Create creates an object that was read as missing, and returns the UID that it gets.
+func (w Writer) Create(ctx context.Context, wanted client.Object, coOwners ...metav1.OwnerReference) (types.UID, error) {
 	var options []client.CreateOption
 	// Only the metadata of these is cached. Waiting to see the write would start a second watch, on the data of them all.
 	if kind := wanted.GetObjectKind().GroupVersionKind().Kind; kind == "ConfigMap" || kind == "Secret" {
 		options = append(options, client.DisableReadYourWritesConsistency)
 	}
 	object, _ := wanted.DeepCopyObject().(client.Object)
-	return describe("creating", wanted, w.client.Create(ctx, object, options...))
+	object.SetOwnerReferences(append(object.GetOwnerReferences(), coOwners...))
+	err := w.client.Create(ctx, object, options...)
+	return object.GetUID(), describe("creating", wanted, err)
 }
 
 // Patch sends the difference between two states of an object, if that still has some version, and returns the server's answer.
