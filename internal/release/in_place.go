@@ -14,7 +14,11 @@ func (m *machine) adoptingInPlace() *waiting {
 			return stop
 		}
 		m.resetClock()
-		m.reroute(flagger.RouteStatus{ApexOnTarget: m.writesRoute()})
+		if m.writesRoute() {
+			m.reroute(flagger.RouteStatus{ApexOnTarget: m.AdoptInStages})
+		} else {
+			m.reroute(flagger.RouteStatus{Since: m.stamp()}) // it is the one that the app has
+		}
 	}
 	if m.writesRoute() {
 		if b := m.routeBlocker(); b != nil {

@@ -21,7 +21,7 @@ func (m *machine) initializing() *waiting {
 			return stop
 		}
 		m.resetClock()
-		m.reroute(flagger.RouteStatus{ApexOnTarget: m.ApexInUse})
+		m.reroute(flagger.RouteStatus{ApexOnTarget: m.AdoptInStages})
 	}
 
 	if b := m.routeBlocker(); b != nil {

@@ -121,6 +121,10 @@ func (m *machine) prepare(plan Plan) *waiting {
 	}
 
 	if b := m.candidateBlocker(); b != nil {
+		// A snapshot takes milliseconds, so status at first names the wait that follows, and spares a write.
+		if pods := m.canaryShort(nothing); pods != nil && m.status.Wait == nil && m.Obstacle == "" && !m.Worker && !m.Partitioned {
+			b.what = pods.what
+		}
 		return m.waitOrFail(b)
 	}
 	if stop := m.clearToWork(plan); stop != nil {

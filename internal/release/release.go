@@ -84,8 +84,8 @@ type Observed struct {
 	RemovedRoutes []bool
 	// UnownedRoutes is true if the route has objects that the garbage collector cannot remove.
 	UnownedRoutes bool
-	// ApexInUse is true if the apex Service exists, and so may be what the route leads to.
-	ApexInUse bool
+	// AdoptInStages is true if a first route has to be in effect before the apex Service or its traffic may move.
+	AdoptInStages bool
 
 	// Autoscalers are the users' own bounds of the autoscalers that act on either side.
 	Autoscalers []flagger.AutoscalerBounds

@@ -233,7 +233,7 @@ func (w *world) observe() release.Input {
 	}
 	seen := release.Observed{
 		Target: w.target.observed(w.targetID()), Primary: w.primary.observed(w.primary.template),
-		Peers: w.peers, Legacy: w.legacy, ApexInUse: true, Obstacle: w.obstacle, ChecksMissing: w.checksMissing,
+		Peers: w.peers, Legacy: w.legacy, AdoptInStages: true, Obstacle: w.obstacle, ChecksMissing: w.checksMissing,
 	}
 	for _, id := range w.snapshots {
 		seen.Snapshots = append(seen.Snapshots, flagger.Revision{ID: id})

@@ -48,6 +48,8 @@ type Description struct {
 	BesidePods []schema.GroupVersionKind
 	// InTarget says that the one object is the target itself, and that the sides are its revisions.
 	InTarget bool
+	// NamesBeforeMoving is true if a route has to name a Service in one write, and give it traffic in another.
+	NamesBeforeMoving bool
 	// NeedsCopy says why the router cannot release in place, if it cannot.
 	NeedsCopy string
 	// Features are the things that the router can do.

@@ -49,7 +49,9 @@ func (o *observation) observeRoutes(ctx context.Context) error {
 	if err = errors.Join(o.explained(err), unasked, unrelated, o.observeFormerRoutes(ctx)); err != nil {
 		return err
 	}
-	o.CachedRouting, o.seen.ApexInUse = &routing, routing.ApexExists
+	o.CachedRouting = &routing
+	// In place the apex Service keeps its pods, so only a router can need a first stage.
+	o.seen.AdoptInStages = routing.ApexExists && (!o.Canary.Spec.InPlace() || r != nil && r.Describe().NamesBeforeMoving)
 
 	// What is not Serin's to write, or no longer exists as a kind, must not keep a Canary from being deleted.
 	if o.Canary.DeletionTimestamp == nil || !ready && r != nil && len(o.RemovedKinds) == 0 {

@@ -26,6 +26,8 @@ func (Router) Describe() router.Description {
 		Settings: []router.Setting{router.Timeout, router.Retries},
 		InPart:   []router.Setting{router.Match},
 		Verified: router.ByTraffic,
+
+		NamesBeforeMoving: true,
 	}
 }
 
