@@ -22,10 +22,10 @@ func anyRequest(lab.AuditEntry) bool { return true }
 // reportRequests counts the controller's requests in the API server's audit log, but for watches.
 func (b *bench) reportRequests(what string, since time.Time, per int, counts func(lab.AuditEntry) bool) error {
 	entries, err := b.cluster.AuditLog()
-	total, kinds := 0, map[string]int{}
+	total, kinds, last := 0, map[string]int{}, since
 	for _, e := range entries {
 		if e.User == user && e.Verb != "watch" && e.Time.After(since) && counts(e) {
-			total++
+			total, last = total+1, e.Time
 			kind := strings.TrimSuffix(e.Verb+" "+e.Resource+"/"+e.Subresource, "/")
 			if e.Code >= http.StatusBadRequest {
 				kind += fmt.Sprintf(" (%d)", e.Code)
@@ -33,7 +33,7 @@ func (b *bench) reportRequests(what string, since time.Time, per int, counts fun
 			kinds[kind]++
 		}
 	}
-	report(what, "%.4g", float64(total)/float64(per))
+	report(what, "%.4g, over %.1f s", float64(total)/float64(per), last.Sub(since).Seconds())
 	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
 		if each := float64(kinds[kind]) / float64(per); each >= 0.05 {
 			report("    "+kind, "%.1f", each)
