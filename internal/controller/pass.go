@@ -115,7 +115,7 @@ func (p *pass) run(ctx context.Context) (err error) {
 // forget leaves nothing behind of a Canary that is gone.
 func (p *pass) forget(ctx context.Context, read caches.Reader) error {
 	defer p.letGo()
-	commands, err := observe.Commands(ctx, read, p.name.Name)
+	commands, err := p.observer.Commands(ctx, read, p.name.Name)
 	refusals := desired.Refuse(commands, fmt.Sprintf("There is no Canary %s in this namespace.", p.name.Name))
 	return errors.Join(err, p.execute(ctx, refusals, nil).err)
 }

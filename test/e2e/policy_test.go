@@ -53,6 +53,17 @@ func (a *app) awaitHold(reason flagger.HoldReason) *flagger.Hold {
 	return hold
 }
 
+func TestAnOverrideForAMisspeltCanaryIsRefusedAtOnce(t *testing.T) {
+	s := newPolicyScene(t)
+	s.app("web").deploy(1).adopt()
+
+	s.apply(`{apiVersion: serin.dev/v1alpha1, kind: CanaryOverride, metadata: {name: now}, spec: {canary: wbe, revision: "0123456789", by: ada, reason: checkout is down}}`)
+
+	s.await("the refusal", func() bool {
+		return strings.Contains(s.field("serin.dev/v1alpha1 CanaryOverride", "now", "status", "message"), "There is no Canary wbe")
+	})
+}
+
 func TestAPolicyGivesABareCanaryItsAnalysisAndItsFreezeHoldsOnlyWhatGoesForward(t *testing.T) {
 	s := newPolicyScene(t)
 	web := s.app("web").deploy(1)

@@ -29,6 +29,8 @@ type Kind struct {
 	MetadataOnly bool
 	// Keys gives the keys, besides its name, under which an object can be listed.
 	Keys func(client.Object) []string
+	// NamesCanary is true if a key is the name of a Canary that is to have a pass, even if there is none.
+	NamesCanary bool
 }
 
 // KeysOf returns the keys of an object as it is cached.

@@ -24,32 +24,41 @@ type topic struct {
 	namespace, name, key string
 }
 
-// digest is stored in place of the topic, to save memory. A collision only costs a Canary a needless pass.
-func (t topic) digest() uint64 { return maphash.Comparable(seed, t) }
+// digest is stored in place of a topic, to save memory. A collision only costs a Canary a needless pass.
+type digest uint32
+
+func (t topic) digest() digest { return digest(maphash.Comparable(seed, t) >> 32) }
 
 var seed = maphash.MakeSeed()
 
 type reader = unique.Handle[types.NamespacedName]
 
-// interests says which Canaries have read which topics. Nearly every topic has one reader,
-// so a set for each would take several times the memory of a slice.
+// interests says which Canaries have read which topics. Each reads dozens that no other does,
+// so a slice or a set for every topic would take several times the memory.
 type interests struct {
-	mu      sync.RWMutex
-	readers map[uint64][]reader
-	topics  map[reader][]uint64
+	mu sync.RWMutex
+	// first has one reader of a topic, and further any others. Either may lack a topic that the other has.
+	first   map[digest]reader
+	further map[digest][]reader
+	topics  map[reader][]digest
 }
 
 func newInterests() *interests {
-	return &interests{readers: map[uint64][]reader{}, topics: map[reader][]uint64{}}
+	return &interests{first: map[digest]reader{}, further: map[digest][]reader{}, topics: map[reader][]digest{}}
 }
 
 func (i *interests) add(name types.NamespacedName, about topic) {
 	canary, t := unique.Make(name), about.digest()
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	if !slices.Contains(i.topics[canary], t) {
-		i.readers[t] = append(i.readers[t], canary)
-		i.topics[canary] = append(i.topics[canary], t)
+	if slices.Contains(i.topics[canary], t) {
+		return
+	}
+	i.topics[canary] = append(i.topics[canary], t)
+	if _, taken := i.first[t]; taken {
+		i.further[t] = append(i.further[t], canary)
+	} else {
+		i.first[t] = canary
 	}
 }
 
@@ -58,9 +67,13 @@ func (i *interests) forget(name types.NamespacedName) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	for _, t := range i.topics[canary] {
-		at := slices.Index(i.readers[t], canary)
-		if i.readers[t] = slices.Delete(i.readers[t], at, at+1); len(i.readers[t]) == 0 {
-			delete(i.readers, t)
+		if i.first[t] == canary {
+			delete(i.first, t)
+			continue
+		}
+		at := slices.Index(i.further[t], canary)
+		if i.further[t] = slices.Delete(i.further[t], at, at+1); len(i.further[t]) == 0 {
+			delete(i.further, t)
 		}
 	}
 	delete(i.topics, canary)
@@ -76,6 +89,9 @@ func (i *interests) handler(kind Kind) handler.EventHandler {
 		for key := range keys {
 			i.wake(q, topic{kind: kind.GroupKind(), namespace: object.GetNamespace(), key: key})
 			i.wake(q, topic{kind: kind.GroupKind(), namespace: metav1.NamespaceAll, key: key})
+			if kind.NamesCanary {
+				q.Add(reconcile.Request{NamespacedName: types.NamespacedName{Namespace: object.GetNamespace(), Name: key}})
+			}
 		}
 	}
 	return handler.Funcs{
@@ -90,7 +106,10 @@ func (i *interests) handler(kind Kind) handler.EventHandler {
 func (i *interests) wake(q queue, t topic) {
 	i.mu.RLock()
 	defer i.mu.RUnlock()
-	for _, canary := range i.readers[t.digest()] {
+	if canary, read := i.first[t.digest()]; read {
+		q.Add(reconcile.Request{NamespacedName: canary.Value()})
+	}
+	for _, canary := range i.further[t.digest()] {
 		q.Add(reconcile.Request{NamespacedName: canary.Value()})
 	}
 }

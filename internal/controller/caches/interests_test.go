@@ -125,6 +125,22 @@ func TestAListWakesItsCanaryWhenAnObjectJoinsOrLeaves(t *testing.T) {
 	s.wakes("wide", things, nil, s.thing("bank", "x", "a"))
 }
 
+func TestCanariesThatShareAnObjectComeAndGoInAnyOrder(t *testing.T) {
+	s := newScene(t)
+	settings := s.thing("shop", "settings", "")
+	for _, canary := range []string{"api", "cart", "web"} {
+		s.gets(s.pass(canary), "settings")
+	}
+
+	s.pass("api")
+	s.wakes("cart web", things, nil, settings)
+	s.gets(s.pass("web"), "settings")
+	s.pass("cart")
+	s.wakes("web", things, nil, settings)
+	s.pass("web")
+	s.wakes("", things, nil, settings)
+}
+
 func TestOnlyTheLatestPassCountsAndADeletedCanaryLeavesNothing(t *testing.T) {
 	s := newScene(t)
 	s.gets(s.pass("api"), "old")
@@ -136,7 +152,7 @@ func TestOnlyTheLatestPassCountsAndADeletedCanaryLeavesNothing(t *testing.T) {
 	for _, name := range []string{"api", "web"} {
 		s.cluster.Forget(types.NamespacedName{Namespace: "shop", Name: name})
 	}
-	if left := len(s.cluster.interests.readers) + len(s.cluster.interests.topics); left != 0 {
+	if left := len(s.cluster.interests.first) + len(s.cluster.interests.further) + len(s.cluster.interests.topics); left != 0 {
 		t.Errorf("%d entries are left", left)
 	}
 }

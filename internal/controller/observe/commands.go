@@ -17,13 +17,12 @@ import (
 	"serin.dev/serin/internal/release"
 )
 
-// Commands returns a Canary's commands, the oldest first.
-func Commands(ctx context.Context, read caches.Reader, canary string) ([]desired.Command, error) {
+// Commands returns those of a Canary's commands and overrides that can be read, the oldest first.
+func (o *Observer) Commands(ctx context.Context, read caches.Reader, canary string) ([]desired.Command, error) {
 	objects, err := read.GetAll(ctx, CommandKind, canary)
-	if err != nil {
-		return nil, err
-	}
-	return readCommands(objects)
+	overrides, unread := o.getOptional(ctx, read, overrideKind, canary)
+	commands, undecoded := readCommands(append(objects, overrides...))
+	return commands, errors.Join(err, unread, undecoded)
 }
 
 // readCommands takes a CanaryOverride for the command that it amounts to.
@@ -51,10 +50,8 @@ func (o *observation) observeCommand(ctx context.Context) (next *release.Command
 	if o.from.WithoutCommands {
 		return nil
 	}
-	commands, err := o.read.GetAll(ctx, CommandKind, o.Canary.Name)
-	overrides, unread := o.getOptional(ctx, o.read, overrideKind, o.Canary.Name)
-	o.failedReads = errors.Join(o.failedReads, err, unread)
-	o.Commands, err = readCommands(append(commands, overrides...))
+	commands, err := o.from.Commands(ctx, o.read, o.Canary.Name)
+	o.Commands, o.failedReads = commands, errors.Join(o.failedReads, err)
 	// Status remembers one answer, so the command that it belongs to goes first until it has been told.
 	for _, c := range o.Commands {
 		if last := o.recorded.LastCommand; !c.Answered() && (next == nil || last != nil && last.UID == c.UID) {
@@ -63,10 +60,9 @@ func (o *observation) observeCommand(ctx context.Context) (next *release.Command
 	}
 	// An undo waits for what it would be refused for want of. No other command needs anything read.
 	if next != nil && next.To != "" {
-		if err = o.prepareUndo(ctx, next.To); err != nil || o.seen.Unread {
-			next = nil
+		if err := o.prepareUndo(ctx, next.To); err != nil || o.seen.Unread {
+			next, o.failedReads = nil, errors.Join(o.failedReads, err)
 		}
 	}
-	o.failedReads = errors.Join(o.failedReads, err)
 	return next
 }

@@ -28,7 +28,7 @@ func (o *observation) observeGroup(ctx context.Context) {
 }
 
 func (o *observation) readGroup(ctx context.Context) (*release.Group, error) {
-	objects, err := o.getOptional(ctx, o.read, groupKind, o.Canary.Name)
+	objects, err := o.from.getOptional(ctx, o.read, groupKind, o.Canary.Name)
 	if len(objects) == 0 {
 		return nil, err
 	}

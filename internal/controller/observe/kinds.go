@@ -44,7 +44,7 @@ var (
 	wholeReplicaSetKind = caches.Kind{GroupVersionKind: replicaSetKind.GroupVersionKind, Keys: controlledBy}
 	PolicyKind          = caches.Kind{GroupVersionKind: serin.GroupVersion.WithKind("CanaryPolicy"), Keys: func(client.Object) []string { return []string{everyPolicy} }}
 	groupKind           = caches.Kind{GroupVersionKind: serin.GroupVersion.WithKind("CanaryGroup"), Keys: whole(memberKeys)}
-	overrideKind        = caches.Kind{GroupVersionKind: serin.GroupVersion.WithKind("CanaryOverride"), Keys: whole(commandKeys)}
+	overrideKind        = caches.Kind{GroupVersionKind: serin.GroupVersion.WithKind("CanaryOverride"), Keys: whole(commandKeys), NamesCanary: true}
 	// OptionalKinds are those that a controller goes without, if the cluster lacks them or its role does not let it read them.
 	OptionalKinds = []caches.Kind{PolicyKind, groupKind, overrideKind}
 	// Only the pods of StatefulSets are cached.

@@ -49,7 +49,7 @@ func (o *observation) applyPolicies(ctx context.Context) flagger.Findings {
 
 func (o *observation) selectPolicies(ctx context.Context) (policy.Selection, error) {
 	clusterWide := o.read.In(metav1.NamespaceNone)
-	objects, err := o.getOptional(ctx, clusterWide, PolicyKind, everyPolicy)
+	objects, err := o.from.getOptional(ctx, clusterWide, PolicyKind, everyPolicy)
 	if err != nil {
 		return nil, err
 	}
