@@ -21,7 +21,7 @@ const reasonAlertLost = "AlertNotDelivered"
 // relay passes an event on to the event hooks, and as an alert to the people who want to know.
 func (p *pass) relay(ctx context.Context, eventType string, notice release.Notice) {
 	// An alert that waits must not keep the whole Canary in memory.
-	logger, events, stored := log.FromContext(ctx), p.events, &corev1.ObjectReference{
+	logger, events, stored := log.FromContext(ctx), p.events.Of(p.name), &corev1.ObjectReference{
 		APIVersion: p.stored.GetAPIVersion(), Kind: p.stored.GetKind(), Namespace: p.name.Namespace, Name: p.name.Name, UID: p.stored.GetUID(),
 	}
 	revision := revisionOf(notice, &p.canary.Status)

@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/record"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	runtimecontroller "sigs.k8s.io/controller-runtime/pkg/controller"
@@ -74,7 +73,7 @@ type Reconciler struct {
 	hooks     *webhook.Caller
 	notifier  *notify.Notifier
 	consul    *consul.Mesh
-	events    record.EventRecorder
+	events    *telemetry.Events
 	metrics   *telemetry.Metrics
 
 	// Checks and hooks have a share of their own, so that they cannot hold up a rollback.
@@ -93,7 +92,7 @@ type Reconciler struct {
 }
 
 // Setup adds the controller to a manager that was built with ManagerOptions.
-func Setup(ctx context.Context, m manager.Manager, options Options, events record.EventRecorder, metrics *telemetry.Metrics) error {
+func Setup(ctx context.Context, m manager.Manager, options Options, events *telemetry.Events, metrics *telemetry.Metrics) error {
 	r := newReconciler(ctx, m, options)
 	r.events, r.metrics = events, metrics
 	r.notifier = notify.New(options.Alerts, alertSources{sourcesOf(m)}, r.hooks)

@@ -32,7 +32,7 @@ func (p *pass) yieldToFlagger(ctx context.Context) bool {
 	p.wake(until)
 	const message = "Flagger has just written this Canary's status, so Serin keeps off it. " +
 		"Stop Flagger, and Serin takes over two analysis intervals after Flagger's last write."
-	p.events.Event(p.stored, corev1.EventTypeWarning, "FlaggerIsRunning", message)
+	p.events.Of(p.name).Event(p.stored, corev1.EventTypeWarning, "FlaggerIsRunning", message)
 	log.FromContext(ctx).Info(message, "reason", "FlaggerIsRunning", "until", until)
 	return true
 }

@@ -28,7 +28,7 @@ func (p *pass) record(ctx context.Context, recorded *flagger.CanaryStatus) error
 	written := p.stored.DeepCopy()
 	if err := p.writer.ReplaceStatus(ctx, written, status); err != nil {
 		if errors.Is(err, apply.ErrOutdatedCRD) {
-			p.events.Event(p.stored, corev1.EventTypeWarning, "OutdatedCRD", err.Error())
+			p.events.Of(p.name).Event(p.stored, corev1.EventTypeWarning, "OutdatedCRD", err.Error())
 		}
 		return err
 	}
@@ -67,7 +67,7 @@ func (p *pass) tell(ctx context.Context, notice release.Notice) {
 	if notice.Warning {
 		kind = corev1.EventTypeWarning
 	}
-	p.events.Event(p.stored, kind, notice.Reason, flagger.Clip(notice.Message))
+	p.events.Of(p.name).Event(p.stored, kind, notice.Reason, flagger.Clip(notice.Message))
 	log.FromContext(ctx).Info(notice.Message, "reason", notice.Reason, "type", kind, "phase", p.canary.Status.Phase)
 	p.relay(ctx, kind, notice)
 }

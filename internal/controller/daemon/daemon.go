@@ -15,12 +15,9 @@ import (
 	"runtime/debug"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/client-go/kubernetes/scheme"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
-	"k8s.io/client-go/tools/record"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
@@ -129,11 +126,12 @@ func run(ctx context.Context, c config) error {
 	transport := cmp.Or(m.GetHTTPClient().Transport, http.DefaultTransport)
 	c.controller.Analysis.Providers.Identity = identity.Of(ctx, metric.Cluster{URL: apiURL, Transport: transport})
 
-	events, stopEvents, err := eventRecorder(api, m.GetHTTPClient())
+	core, err := coreclient.NewForConfigAndClient(api, m.GetHTTPClient())
 	if err != nil {
 		return err
 	}
-	defer stopEvents()
+	events := telemetry.StartEvents(&coreclient.EventSinkImpl{Interface: core.Events("")}, c.controller.Workers)
+	defer events.Stop()
 
 	series := telemetry.New(metrics.Registry, version.String(), c.controller.DefaultProvider)
 	if err := m.Add(series); err != nil {
@@ -200,16 +198,4 @@ func probe(passes func(context.Context) bool) http.Handler {
 		}
 		_, _ = io.WriteString(w, "OK")
 	})
-}
-
-// eventRecorder keeps each step of a release as an event of its own. By default, similar
-// events are merged after ten and dropped after 25, and the verdict comes last.
-func eventRecorder(api *rest.Config, httpClient *http.Client) (record.EventRecorder, func(), error) {
-	core, err := coreclient.NewForConfigAndClient(api, httpClient)
-	if err != nil {
-		return nil, nil, err
-	}
-	broadcaster := record.NewBroadcaster(record.WithCorrelatorOptions(record.CorrelatorOptions{BurstSize: 200, QPS: 0.2, MaxEvents: 100, LRUCacheSize: 256}))
-	broadcaster.StartRecordingToSink(&coreclient.EventSinkImpl{Interface: core.Events("")})
-	return broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "serin"}), broadcaster.Shutdown, nil
 }

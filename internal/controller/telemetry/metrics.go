@@ -1,4 +1,5 @@
-// Package telemetry exports the flagger_* metrics, which existing dashboards and alerts read, and those for the chart's alert rules.
+// Package telemetry sends Kubernetes events, and exports the flagger_* metrics, which existing dashboards
+// and alerts read, and those for the chart's alert rules.
 package telemetry
 
 import (
