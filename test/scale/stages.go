@@ -114,11 +114,13 @@ func durations(from, to map[string]time.Time) []time.Duration {
 }
 
 func (b *bench) restart(ctx context.Context) error {
-	began := time.Now()
+	b.controller.Kill() // first, so that its CPU time is left out
+	began, spent := time.Now(), cpuByProgram()
 	if err := b.startAgain(ctx); err != nil {
 		return err
 	}
 	report("A restart, until each Canary has had a pass", "%.1f s, peak %.0f MiB", time.Since(began).Seconds(), b.peakMemory())
+	reportCPU(spent)
 	if err := b.awaitSilence(ctx); err != nil {
 		return err
 	}
