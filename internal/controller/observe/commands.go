@@ -18,9 +18,9 @@ import (
 )
 
 // Commands returns those of a Canary's commands and overrides that can be read, the oldest first.
-func (o *Observer) Commands(ctx context.Context, read caches.Reader, canary string) ([]desired.Command, error) {
+func (from *Observer) Commands(ctx context.Context, read caches.Reader, canary string) ([]desired.Command, error) {
 	objects, err := read.GetAll(ctx, CommandKind, canary)
-	overrides, unread := o.getOptional(ctx, read, overrideKind, canary)
+	overrides, unread := from.getOptional(ctx, read, overrideKind, canary)
 	commands, undecoded := readCommands(append(objects, overrides...))
 	return commands, errors.Join(err, unread, undecoded)
 }

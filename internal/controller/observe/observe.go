@@ -287,11 +287,11 @@ func (o *observation) tryKinds(ctx context.Context, kinds ...caches.Kind) (bool,
 }
 
 // getOptional finds no objects of a kind that is not installed or not the controller's to read. Any other trouble is an error.
-func (o *Observer) getOptional(ctx context.Context, read caches.Reader, kind caches.Kind, key string) ([]*unstructured.Unstructured, error) {
-	if o.Forbidden.Has(kind.GroupVersionKind) {
+func (from *Observer) getOptional(ctx context.Context, read caches.Reader, kind caches.Kind, key string) ([]*unstructured.Unstructured, error) {
+	if from.Forbidden.Has(kind.GroupVersionKind) {
 		return nil, nil
 	}
-	err := o.Cache.Require(ctx, kind)
+	err := from.Cache.Require(ctx, kind)
 	if unavailable, is := errors.AsType[*caches.UnavailableError](err); is && unavailable.NotServed {
 		return nil, nil
 	}
