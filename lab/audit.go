@@ -4,9 +4,15 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
+	"math"
 	"os"
 	"path/filepath"
+	"slices"
+	"sync"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 const auditPolicy = `apiVersion: audit.k8s.io/v1
@@ -43,19 +49,39 @@ type auditEvent struct {
 	ResponseStatus           struct{ Code int }
 }
 
+// auditTrail is what has been read of the audit log. Tests that share a lab ask often, and the log grows to many megabytes.
+type auditTrail struct {
+	mu      sync.Mutex
+	offset  int64
+	seen    sets.Set[string]
+	entries []AuditEntry
+}
+
 // AuditLog returns every request so far by anyone but an administrator, in the order they were
 // answered. A watch appears once, when it opens.
 func (l *Lab) AuditLog() ([]AuditEntry, error) {
 	if !l.options.has(APIServer) {
 		return nil, errNoAPIServer
 	}
-	log, err := os.ReadFile(l.auditLogPath())
+	log, err := os.Open(l.auditLogPath())
 	if err != nil {
 		return nil, err
 	}
-	var entries []AuditEntry
-	seen := map[string]bool{}
-	for line := range bytes.Lines(log) {
+	defer func() { _ = log.Close() }()
+	return l.audit.readOn(log)
+}
+
+func (t *auditTrail) readOn(log io.ReaderAt) ([]AuditEntry, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	news, err := io.ReadAll(io.NewSectionReader(log, t.offset, math.MaxInt64))
+	if err != nil {
+		return nil, err
+	}
+	if t.seen == nil {
+		t.seen = sets.New[string]()
+	}
+	for line := range bytes.Lines(news) {
 		if !bytes.HasSuffix(line, []byte("\n")) {
 			break // still being written
 		}
@@ -63,12 +89,12 @@ func (l *Lab) AuditLog() ([]AuditEntry, error) {
 		if err := json.Unmarshal(line, &event); err != nil {
 			return nil, fmt.Errorf("reading the audit log: %w", err)
 		}
-		if !seen[event.AuditID] {
-			seen[event.AuditID] = true
-			entries = append(entries, event.entry())
+		if t.offset += int64(len(line)); !t.seen.Has(event.AuditID) {
+			t.seen.Insert(event.AuditID)
+			t.entries = append(t.entries, event.entry())
 		}
 	}
-	return entries, nil
+	return slices.Clone(t.entries), nil
 }
 
 func (e auditEvent) entry() AuditEntry {

@@ -12,7 +12,7 @@ import (
 )
 
 // Build compiles a main package of the checkout, such as "./cmd/serin", once for the life of
-// the lab, and returns the binary's path.
+// the lab, and returns the binary's path. It leaves out the debugger's tables, which are slow to link.
 func (l *Lab) Build(ctx context.Context, mainPackage string) (string, error) {
 	return l.build(ctx, path.Base(mainPackage), l.Root, mainPackage)
 }
@@ -26,7 +26,7 @@ func (l *Lab) build(ctx context.Context, name, moduleDir, mainPackage string) (s
 	}
 	err := child.Run(ctx, child.Command{
 		Path:    "go",
-		Args:    []string{"build", "-buildvcs=false", "-o", binary, mainPackage},
+		Args:    []string{"build", "-buildvcs=false", "-ldflags=-w", "-o", binary, mainPackage},
 		Dir:     moduleDir,
 		LogFile: filepath.Join(l.LogDir, "build-"+name+".log"),
 	})

@@ -55,6 +55,7 @@ type Lab struct {
 	scrapeTargets []string
 
 	building sync.Mutex
+	audit    auditTrail
 
 	stopOnce sync.Once
 	mu       sync.Mutex

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -53,6 +54,10 @@ func newNamespace(t *testing.T) *scene {
 	s := &scene{T: t}
 	s.must(admin.Create(t.Context(), namespace))
 	s.namespace, s.user = namespace.Name, "controller-of-"+namespace.Name
+	// Kubernetes would go on looking at each of them every second, which slows the later stories down.
+	t.Cleanup(func() {
+		s.must(admin.DeleteAllOf(context.WithoutCancel(t.Context()), &autoscalingv2.HorizontalPodAutoscaler{}, client.InNamespace(namespace.Name)))
+	})
 	return s
 }
 
