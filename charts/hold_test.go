@@ -47,6 +47,7 @@ func TestThePolicyAndTheWebhookHoldTheSamePushes(t *testing.T) {
 			c.expectPushesHeld(hold)
 			c.expectStatefulSetsHeld(hold)
 			c.expectPinsKept(hold)
+			c.expectOwnersKept(hold)
 		})
 	}
 }
@@ -66,7 +67,8 @@ func (c cluster) serveWebhook(release string) {
 	c.kubectl("", "patch", "-n", home, "service/"+release+"-hold", "--type=merge", "-p", fmt.Sprintf(`{"spec": {"type": "ExternalName", "externalName": "%s"}}`, listen.Addr()))
 	c.kubectl("", "patch", "mutatingwebhookconfiguration/"+release+"-hold."+home, "--type=json", "-p",
 		fmt.Sprintf(`[{"op": "replace", "path": "/webhooks/0/clientConfig/service/port", "value": %[1]d},
-		  {"op": "replace", "path": "/webhooks/1/clientConfig/service/port", "value": %[1]d}]`, listen.Port()))
+		  {"op": "replace", "path": "/webhooks/1/clientConfig/service/port", "value": %[1]d},
+		  {"op": "replace", "path": "/webhooks/2/clientConfig/service/port", "value": %[1]d}]`, listen.Port()))
 }
 
 func (c cluster) expectPushesHeld(namespace string) {
@@ -108,7 +110,7 @@ func (c cluster) expectPushesHeld(namespace string) {
 		_, err := deployments.Patch(ctx, "web", types.MergePatchType, []byte(resume), metav1.PatchOptions{FieldManager: "kubectl-rollout", DryRun: []string{metav1.DryRunAll}})
 		return err != nil && strings.Contains(err.Error(), "serin promote --full")
 	})
-	after("Serin's resume", "paused false, held by web, asked for ")(patchAs("serin", resume))
+	after("Serin's resume", "paused false, held by web, asked for ")(patchAs("serin-edit", resume))
 }
 
 const statefulSet = `{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}, spec: {updateStrategy: {type: %s}, selector: {matchLabels: {app: db}},
@@ -138,7 +140,7 @@ func (c cluster) expectStatefulSetsHeld(namespace string) {
 	c.kubectl("", "label", "-n", namespace, "statefulset/db", "serin.dev/held-by=db")
 
 	after("a push", math.MaxInt32)(replace("RollingUpdate", "v2"))
-	after("Serin's step", 2)(patchAs("serin", fmt.Sprintf(setPartition, 2)))
+	after("Serin's step", 2)(patchAs("serin-edit", fmt.Sprintf(setPartition, 2)))
 	after("a sync of partition: 0", 2)(patchAs("gitops", fmt.Sprintf(setPartition, 0)))
 	after("the same push again", 2)(replace("RollingUpdate", "v2"))
 	after("a push in mid-step", math.MaxInt32)(replace("RollingUpdate", "v3"))
@@ -168,12 +170,36 @@ func (c cluster) expectPinsKept(namespace string) {
 		{"a change to other pods", edited, "{app: web, pod-template-hash: abc}", "helm", "{app: other}", "map[app:other] "},
 		{"a narrower selector", edited, "{app: web, pod-template-hash: abc}", "helm", "{app: web, zone: a}", "map[app:web zone:a] "},
 		{"the end of the selector", edited, "{app: web, pod-template-hash: abc}", "helm", "null", "map[] "},
-		{"Serin's own write", edited, "{app: web, pod-template-hash: abc}", "serin", "{app: web}", "map[app:web] "},
+		{"Serin's own write", edited, "{app: web, pod-template-hash: abc}", "serin-edit", "{app: web}", "map[app:web] "},
 		{"the end of somebody else's pin", "null", "{app: web, pod-template-hash: abc}", "helm", "{app: web}", "map[app:web] "},
 	} {
 		write("serin", story.annotations, story.before)
 		if got := write(story.manager, story.annotations, story.selector); !strings.HasPrefix(got, story.want) {
 			c.t.Errorf("after %s: %s; want %s", story.what, got, story.want)
 		}
+	}
+}
+
+// The controller may die right after an edit, so Helm's next apply must meet no conflict without a further write.
+func (c cluster) expectOwnersKept(namespace string) {
+	for _, story := range []struct{ manifest, edit string }{
+		{`{apiVersion: v1, kind: Service, metadata: {name: shop}, spec: {selector: {app: web}, ports: [{port: 80}]}}`,
+			`{"spec": {"selector": {"pod-template-hash": "abc"}}}`},
+		{fmt.Sprintf(deployment, "shop", "v2"), `{"spec": {"template": {"spec": {"containers": [{"name": "app", "image": "app:v1"}]}}}}`},
+		{`{apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, metadata: {name: shop}, spec: {rules: [{backendRefs: [{name: shop, port: 80}]}]}}`,
+			`{"spec": {"rules": [{"backendRefs": [{"name": "shop-canary", "port": 80}]}]}}`},
+	} {
+		apply := func() {
+			c.kubectl(story.manifest, "apply", "-n", namespace, "--server-side", "--field-manager=helm", "-f", "-")
+		}
+		edit := func(flags ...string) string {
+			return c.kubectl(story.manifest, append([]string{"patch", "-n", namespace, "-f", "-", "--type=merge", "-p", story.edit, "--field-manager=serin-edit"}, flags...)...)
+		}
+		apply()
+		c.await("an edit to leave the fields with Helm", func() bool {
+			return edit("--dry-run=server", "-o", "jsonpath={.metadata.managedFields[*].manager}") == "helm"
+		})
+		edit()
+		apply()
 	}
 }

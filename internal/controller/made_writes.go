@@ -16,17 +16,8 @@ type madeWrites struct{ byCanary sync.Map }
 
 // precondition is the version that a write needs an object to have. For a creation, it is empty.
 type precondition struct {
-	object  objectName
-	version string
-}
-
-type objectName struct {
-	kind            schema.GroupKind
-	namespace, name string
-}
-
-func nameOf(object desired.Object) objectName {
-	return objectName{object.GetObjectKind().GroupVersionKind().GroupKind(), object.GetNamespace(), object.GetName()}
+	kind                     schema.GroupKind
+	namespace, name, version string
 }
 
 type preconditions []precondition
@@ -39,7 +30,7 @@ func preconditionOf(write desired.Write) (p precondition, conditional bool) {
 	default:
 		return p, false
 	}
-	p.object = nameOf(write.Wanted)
+	p.kind, p.namespace, p.name = write.Wanted.GetObjectKind().GroupVersionKind().GroupKind(), write.Wanted.GetNamespace(), write.Wanted.GetName()
 	return p, true
 }
 
@@ -57,10 +48,6 @@ func (m *madeWrites) take(canary types.NamespacedName) preconditions {
 }
 
 func (made preconditions) repeats(write desired.Write) bool {
-	if write.Verb == desired.GiveUpFields {
-		// An edit ends by giving them up, and the cache may show the moment before that.
-		return slices.ContainsFunc(made, func(p precondition) bool { return p.object == nameOf(write.Stored) })
-	}
 	p, conditional := preconditionOf(write)
 	return conditional && slices.Contains(made, p)
 }

@@ -63,7 +63,7 @@ func (w *World) leadsToApp(service *unstructured.Unstructured) bool {
 // The chart's admission policy says the same in CEL.
 func KeepPin(before, after *unstructured.Unstructured, manager string) {
 	edits, selector := before.GetAnnotations()[editsAnnotation], services.SelectorOf(after)
-	if edits == "" || manager == fields.Manager || len(selector) == 0 || !maps.Equal(selector, selectorWithoutPin(before)) {
+	if edits == "" || fields.IsSerin(manager) || len(selector) == 0 || !maps.Equal(selector, selectorWithoutPin(before)) {
 		return
 	}
 	_ = unstructured.SetNestedStringMap(after.Object, services.SelectorOf(before), "spec", "selector") // the path is one of maps

@@ -13,11 +13,16 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-// The field managers of all of Serin's writes, and of Flagger's.
+// The field managers of Serin's writes, and of Flagger's.
 const (
-	Manager        = "serin"
+	Manager = "serin"
+	// EditManager writes to the user's objects. By this name the hold knows to leave each field with its owner.
+	EditManager    = "serin-edit"
 	FlaggerManager = "flagger"
 )
+
+// IsSerin is true of both of Serin's field managers.
+func IsSerin(manager string) bool { return manager == Manager || manager == EditManager }
 
 // Path leads to a field by its names. For Managers, a step such as k:{"name":"app"} is an item of a keyed list.
 type Path []string
@@ -106,7 +111,7 @@ func RivalAt(stored *unstructured.Unstructured, field Path) Rival {
 	var latestOwns bool
 	for _, entry := range rawEntries(stored) {
 		header := entry.header()
-		if header.Manager == Manager || header.Subresource == "status" {
+		if IsSerin(header.Manager) || header.Subresource == "status" {
 			continue
 		}
 		written, _ := entry["time"].(string) // RFC 3339 in UTC, which sorts as text

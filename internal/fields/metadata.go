@@ -23,6 +23,6 @@ func SetMetadata(object *unstructured.Unstructured, section, key, value string) 
 func UpdatedBySerin(stored *unstructured.Unstructured) bool {
 	return slices.ContainsFunc(rawEntries(stored), func(entry rawEntry) bool {
 		header := entry.header()
-		return header.Manager == Manager && header.Operation == metav1.ManagedFieldsOperationUpdate
+		return IsSerin(header.Manager) && header.Operation == metav1.ManagedFieldsOperationUpdate
 	})
 }

@@ -20,7 +20,7 @@ var (
 
 // isOther is true of the field managers that are neither Serin nor Flagger.
 func isOther(manager string) bool {
-	return manager != fields.Manager && manager != fields.FlaggerManager
+	return !fields.IsSerin(manager) && manager != fields.FlaggerManager
 }
 
 func (w *Workload) manages(manager string, field fields.Path) bool {

@@ -30,7 +30,7 @@ func Hold(before, after *unstructured.Unstructured, manager string) error {
 	if !marked {
 		holder, marked = after.GetLabels()[HeldByLabel]
 	}
-	if !marked || manager == fields.Manager {
+	if !marked || fields.IsSerin(manager) {
 		return nil
 	}
 	pushed := !TemplateOf(before).Equal(TemplateOf(after))

@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"serin.dev/serin/internal/fields"
 	"serin.dev/serin/lab"
 )
 
@@ -108,4 +111,17 @@ func (s *scene) podNames(selector map[string]string) string {
 		names = append(names, pod.Name)
 	}
 	return strings.Join(names, " ")
+}
+
+// expectNeverSerins fails the story if Serin owns a field of an object even for a moment, in which a helm upgrade would fail.
+func (s *scene) expectNeverSerins(kind, name string) {
+	s.Helper()
+	managers := s.watch(kind, name, func(object *unstructured.Unstructured) string {
+		return fmt.Sprint(fields.Managers(object, nil))
+	})
+	s.Cleanup(func() {
+		if seen := managers(); seen == "" || strings.Contains(seen, "serin") {
+			s.Errorf("the managers of %s %s were %s", kind, name, seen)
+		}
+	})
 }

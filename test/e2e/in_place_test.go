@@ -66,6 +66,9 @@ func TestInPlaceAFixSupersedesAReleaseThatHelmAppliesAgainAndAnUndoOutlastsHelm(
 	s := newTrafficScene(t)
 	web := s.installChart()
 	judge, traffic, written := web.newJudge(), web.startLoad(), web.specs()
+	for _, object := range [][2]string{{"Deployment", "web"}, {"Service", "web"}, {"Service", "internal"}, {"HTTPRoute", "front"}} {
+		s.expectNeverSerins(object[0], object[1])
+	}
 	web.adopt(leftToTheApp, judge.spec(), "{analysis: {maxWeight: 20}}")
 
 	judge.holdAt(20)

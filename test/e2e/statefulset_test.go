@@ -101,6 +101,8 @@ func TestAStatefulSetGetsOverAPodThatNeverStartsAnUndoAndAnUninstall(t *testing.
 
 	s.apply(`{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: web},
 	  spec: {scaleTargetRef: {apiVersion: apps/v1, kind: StatefulSet, name: web}, minReplicas: 1, maxReplicas: 5}}`)
+	s.expectNeverSerins("StatefulSet", "web")
+	s.expectNeverSerins("HorizontalPodAutoscaler", "web")
 	judge.holdAt(20)
 	web.pushSet("v3", 3, 0)
 	web.awaitWeight(20)

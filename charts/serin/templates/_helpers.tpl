@@ -132,5 +132,21 @@ matchConditions:
 
 {{- define "serin.hold.notBySerin" -}}
 - name: not-by-serin
-  expression: "!has(request.options.fieldManager) || request.options.fieldManager != 'serin'"
+  expression: "!has(request.options.fieldManager) || !(request.options.fieldManager in ['serin', 'serin-edit'])"
+{{- end }}
+
+{{/* The kinds of the user's objects that the controller edits during a release. */}}
+{{- define "serin.hold.editedKinds" -}}
+- {apiGroups: [""], apiVersions: ["*"], operations: [UPDATE], resources: [services]}
+- {apiGroups: [apps], apiVersions: ["*"], operations: [UPDATE], resources: [deployments, statefulsets]}
+- {apiGroups: [autoscaling], apiVersions: ["*"], operations: [UPDATE], resources: [horizontalpodautoscalers]}
+- {apiGroups: [keda.sh], apiVersions: ["*"], operations: [UPDATE], resources: [scaledobjects]}
+- {apiGroups: [gateway.networking.k8s.io], apiVersions: ["*"], operations: [UPDATE], resources: [httproutes, grpcroutes]}
+- {apiGroups: [networking.istio.io], apiVersions: ["*"], operations: [UPDATE], resources: [virtualservices]}
+{{- end }}
+
+{{- define "serin.hold.editConditions" -}}
+matchConditions:
+- name: edit-by-serin
+  expression: "has(request.options.fieldManager) && request.options.fieldManager == 'serin-edit'"
 {{- end }}

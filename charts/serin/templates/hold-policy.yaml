@@ -1,4 +1,4 @@
-{{- /* This says in CEL what internal/workload/hold.go and internal/desired/pins.go do for the webhook. */}}
+{{- /* This says in CEL what internal/controller/hold does as a webhook. */}}
 {{- if eq (include "serin.hold" .) "policy" }}
 {{- $name := include "serin.hold.name" . }}
 {{- $version := ternary "v1beta1" "v1" (and (.Capabilities.APIVersions.Has "admissionregistration.k8s.io/v1beta1/MutatingAdmissionPolicy") (not (.Capabilities.APIVersions.Has "admissionregistration.k8s.io/v1/MutatingAdmissionPolicy"))) }}
@@ -100,6 +100,33 @@ metadata:
 spec:
   policyName: {{ printf "pins.%s" $name | quote }}
 ---
+# The controller's edits take no field from its manager, whose next server-side apply would fail on a conflict.
+apiVersion: admissionregistration.k8s.io/{{ $version }}
+kind: MutatingAdmissionPolicy
+metadata:
+  name: {{ printf "owners.%s" $name | quote }}
+  labels: {{- include "serin.labels" . | nindent 4 }}
+spec:
+  # The controller then gives the fields back itself, so no rollback need fail for this.
+  failurePolicy: Ignore
+  reinvocationPolicy: Never
+  matchConstraints:
+    {{- include "serin.hold.namespaceSelector" . | nindent 4 }}
+    resourceRules: {{- include "serin.hold.editedKinds" . | nindent 4 }}
+  {{- include "serin.hold.editConditions" . | nindent 2 }}
+  mutations:
+  - patchType: JSONPatch
+    jsonPatch:
+      expression: "[JSONPatch{op: 'add', path: '/metadata/managedFields', value: oldObject.metadata.?managedFields.orValue([])}]"
+---
+apiVersion: admissionregistration.k8s.io/{{ $version }}
+kind: MutatingAdmissionPolicyBinding
+metadata:
+  name: {{ printf "owners.%s" $name | quote }}
+  labels: {{- include "serin.labels" . | nindent 4 }}
+spec:
+  policyName: {{ printf "owners.%s" $name | quote }}
+---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -114,7 +141,7 @@ spec:
   validations:
   - expression: >-
       request.kind.kind != 'Deployment' || dyn(object.spec).?paused.orValue(false) || !('serin.dev/held' in oldObject.metadata.?annotations.orValue({})) ||
-      request.options.?fieldManager.orValue('') == 'serin'
+      request.options.?fieldManager.orValue('') in ['serin', 'serin-edit']
     message: this Deployment is held, as its template has not been promoted; apply the stable one to go back, or see serin status, serin retry and serin promote --full
   - expression: request.kind.kind != 'StatefulSet' || dyn(object.spec).updateStrategy.type != 'OnDelete'
     message: this StatefulSet is released by a Canary, which needs the update strategy RollingUpdate; keep that, or delete the Canary first

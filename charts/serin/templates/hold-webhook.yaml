@@ -54,4 +54,15 @@ webhooks:
   - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [services]}
   {{- include "serin.hold.pinConditions" . | nindent 2 }}
   clientConfig: {{- toYaml $client | nindent 4 }}
+# The controller's edits take no field from its manager, whose next server-side apply would fail on a conflict.
+- name: owners.hold.serin.dev
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  # The controller then gives the fields back itself, so no rollback need fail or wait long for this.
+  failurePolicy: Ignore
+  timeoutSeconds: 1
+  {{- include "serin.hold.namespaceSelector" . | nindent 2 }}
+  rules: {{- include "serin.hold.editedKinds" . | nindent 2 }}
+  {{- include "serin.hold.editConditions" . | nindent 2 }}
+  clientConfig: {{- toYaml $client | nindent 4 }}
 {{- end }}

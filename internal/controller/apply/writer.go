@@ -71,7 +71,7 @@ func (w Writer) Claim(ctx context.Context, stored *unstructured.Unstructured, pa
 // so that the owner's next server-side apply meets no conflict.
 func (w Writer) GiveUpFields(ctx context.Context, stored *unstructured.Unstructured) error {
 	entries := stored.GetManagedFields()
-	others := slices.DeleteFunc(slices.Clone(entries), func(e metav1.ManagedFieldsEntry) bool { return e.Manager == fields.Manager })
+	others := slices.DeleteFunc(slices.Clone(entries), func(e metav1.ManagedFieldsEntry) bool { return fields.IsSerin(e.Manager) })
 	if len(others) == len(entries) || len(others) == 0 {
 		return nil
 	}
@@ -140,16 +140,16 @@ func (w Writer) Patch(ctx context.Context, from, to client.Object, version strin
 	return after, describe("changing", before, w.client.Patch(ctx, after, patch))
 }
 
-// EditForOwners is Patch, after which each field belongs to whom it did before. Kubernetes gives a changed field to
-// whoever changed it, and has no way to do both in one write.
+// EditForOwners is Patch, after which each field belongs to whom it did before. Kubernetes gives a changed field to whoever
+// changed it, and the owner's apply then fails. The hold gives it back in the same write. Without the hold, that takes a second one.
 func (w Writer) EditForOwners(ctx context.Context, stored, wanted *unstructured.Unstructured) error {
 	answer := wanted.DeepCopy()
 	patch := client.MergeFromWithOptions(stored, client.MergeFromWithOptimisticLock{})
-	if err := w.client.Patch(ctx, answer, patch); err != nil || len(stored.GetManagedFields()) == 0 {
+	if err := w.client.Patch(ctx, answer, patch, client.FieldOwner(fields.EditManager)); err != nil || len(stored.GetManagedFields()) == 0 {
 		return describe("changing", stored, err)
 	}
 	if reflect.DeepEqual(answer.GetManagedFields(), stored.GetManagedFields()) {
-		return nil // it only removed fields that were nobody's
+		return nil
 	}
 	restore, err := json.Marshal([]operation{{"test", "/spec", answer.Object["spec"]}, {"replace", "/metadata/managedFields", stored.GetManagedFields()}})
 	if err != nil {

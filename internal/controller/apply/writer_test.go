@@ -85,6 +85,7 @@ func TestTheWriterOnARealAPIServer(t *testing.T) {
 	story("an apply repairs an edit, and leaves an addition", repairsAnEdit)
 	story("after a claim, an apply replaces what Flagger and others wrote", replacesAfterAClaim)
 	story("a write that rests on an old read is refused", refusesAStaleWrite)
+	story("without the hold, an edit still leaves the fields with Helm", leavesFieldsWithTheirOwner)
 }
 
 func repairsAnEdit(s scene) {
@@ -133,4 +134,20 @@ func refusesAStaleWrite(s scene) {
 	if err := s.writer.Edit(s.Context(), old, func() { old.SetLabels(nil) }); !errors.Is(err, apply.ErrStale) {
 		s.Errorf("editing an object that has changed gives %v", err)
 	}
+}
+
+func leavesFieldsWithTheirOwner(s scene) {
+	upgrade := func() error {
+		return s.server.Apply(s.Context(), client.ApplyConfigurationFromUnstructured(s.wanted.DeepCopy()), client.FieldOwner("helm"))
+	}
+	s.must(upgrade())
+	pinned := s.stored()
+	s.must(unstructured.SetNestedField(pinned.Object, "abc", "spec", "selector", "pod-template-hash"))
+
+	s.must(s.writer.EditForOwners(s.Context(), s.stored(), pinned))
+
+	if managers := fields.Managers(s.stored(), fields.Path{"spec", "selector"}); !slices.Equal(managers, []string{"helm"}) {
+		s.Errorf("the selector's managers are %v", managers)
+	}
+	s.must(upgrade())
 }

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"serin.dev/serin/internal/desired"
+	"serin.dev/serin/internal/fields"
 	"serin.dev/serin/internal/workload"
 )
 
@@ -29,10 +30,15 @@ func admit(_ context.Context, request admission.Request) admission.Response {
 	if err := errors.Join(before.UnmarshalJSON(request.OldObject.Raw), after.UnmarshalJSON(request.Object.Raw), json.Unmarshal(request.Options.Raw, &options)); err != nil {
 		return admission.Errored(http.StatusBadRequest, err)
 	}
-	if after.GroupVersionKind() == workload.ServiceKind {
+	switch {
+	case options.FieldManager == fields.EditManager:
+		after.SetManagedFields(before.GetManagedFields())
+	case after.GroupVersionKind() == workload.ServiceKind:
 		desired.KeepPin(&before, &after, options.FieldManager)
-	} else if err := workload.Hold(&before, &after, options.FieldManager); err != nil {
-		return admission.Denied(err.Error())
+	default:
+		if err := workload.Hold(&before, &after, options.FieldManager); err != nil {
+			return admission.Denied(err.Error())
+		}
 	}
 	held, err := after.MarshalJSON()
 	if err != nil {
