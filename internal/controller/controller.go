@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -67,6 +68,7 @@ type Reconciler struct {
 	observer *observe.Observer
 	// live reads past the cache, for the data of ConfigMaps and Secrets.
 	live      client.Reader
+	logs      corev1client.PodsGetter
 	writer    apply.Writer
 	judge     *analysis.Judge
 	inquiries *background.Runner
@@ -113,6 +115,9 @@ func Setup(ctx context.Context, m manager.Manager, options Options, events *tele
 		Reconciler: r, MaxConcurrentReconciles: options.Workers, ReconciliationTimeout: passTimeout,
 	})
 	if err != nil {
+		return err
+	}
+	if r.logs, err = corev1client.NewForConfigAndClient(m.GetConfig(), m.GetHTTPClient()); err != nil {
 		return err
 	}
 	r.cluster = caches.New(m, c, options.Namespace)

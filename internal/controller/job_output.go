@@ -1,7 +1,9 @@
 package controller
 
 import (
+	"bytes"
 	"context"
+	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -12,7 +14,13 @@ import (
 	"serin.dev/serin/internal/workload"
 )
 
-// readJobOutput says what went wrong in a Job. It goes by the pods' status, so the controller needs no right to read logs.
+// A verdict waits for the end of a log, and the node that has it may be gone.
+const (
+	logTimeout         = 3 * time.Second
+	logLines, logBytes = 20, 1 << 20
+)
+
+// readJobOutput says what went wrong in a Job.
 func (r *Reconciler) readJobOutput(ctx context.Context, namespace, job string) string {
 	ctx, cancel := context.WithTimeout(ctx, podsTimeout)
 	defer cancel()
@@ -21,6 +29,12 @@ func (r *Reconciler) readJobOutput(ctx context.Context, namespace, job string) s
 		return "its pods could not be read: " + err.Error()
 	}
 	trouble := workload.TroubleOfJob(pods.Items)
+	if trouble.Running != "" {
+		var err error
+		if trouble.Output, err = r.endOfLog(ctx, trouble.Pod, trouble.Running); err != nil {
+			return trouble.What + ", and its log could not be read: " + err.Error()
+		}
+	}
 	if trouble.Output == "" {
 		return trouble.What
 	}
@@ -29,6 +43,15 @@ func (r *Reconciler) readJobOutput(ctx context.Context, namespace, job string) s
 		return trouble.What + ", and its output is left out because its Secrets could not be read"
 	}
 	return trouble.What + ": " + workload.LastLines(trouble.Output, secrets)
+}
+
+// endOfLog returns whole lines only, as half of a secret would not be recognised.
+func (r *Reconciler) endOfLog(ctx context.Context, pod *corev1.Pod, container string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, logTimeout)
+	defer cancel()
+	options := &corev1.PodLogOptions{Container: container, TailLines: new(int64(logLines)), LimitBytes: new(int64(logBytes))}
+	log, err := r.logs.Pods(pod.Namespace).GetLogs(pod.Name, options).Do(ctx).Raw()
+	return string(log[:bytes.LastIndexByte(log, '\n')+1]), err
 }
 
 // secretsOf returns the values of the Secrets that a pod names.

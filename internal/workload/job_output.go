@@ -22,18 +22,25 @@ type JobTrouble struct {
 	What string
 	// Output is the container's termination message, which the kubelet fills from the end of its log. It may hold secrets.
 	Output string
+	// Running names a container that has not ended, and so has its output only in its log.
+	Running string
 }
 
 // TroubleOfJob looks at the newest pod that has any. It returns the zero value if none has.
 func TroubleOfJob(pods []corev1.Pod) JobTrouble {
 	newestFirst := slices.SortedFunc(slices.Values(pods), func(a, b corev1.Pod) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) })
 	for _, pod := range newestFirst {
-		if what, output := troubleOfPod(&pod); what != "" {
-			if pod.Annotations[ShowOutputAnnotation] == "false" {
-				output = ""
+		trouble := JobTrouble{Pod: &pod}
+		if trouble.What, trouble.Output = troubleOfPod(&pod); trouble.What == "" {
+			if trouble.Running = runningContainer(&pod); trouble.Running == "" {
+				continue
 			}
-			return JobTrouble{Pod: &pod, What: what, Output: output}
+			trouble.What = "container " + trouble.Running + " was still running"
 		}
+		if pod.Annotations[ShowOutputAnnotation] == "false" {
+			trouble.Output, trouble.Running = "", ""
+		}
+		return trouble
 	}
 	return JobTrouble{}
 }
@@ -63,6 +70,19 @@ func troubleOfPod(pod *corev1.Pod) (what, output string) {
 		return "its pod ended with " + pod.Status.Reason, ""
 	}
 	return "", ""
+}
+
+// runningContainer is the one that the pod waits for: the first of its own, or else the init container that started last.
+func runningContainer(pod *corev1.Pod) string {
+	initContainers := slices.Clone(pod.Spec.InitContainers)
+	slices.Reverse(initContainers)
+	statuses := slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses)
+	for _, container := range slices.Concat(pod.Spec.Containers, initContainers) {
+		if slices.ContainsFunc(statuses, func(s corev1.ContainerStatus) bool { return s.Name == container.Name && s.State.Running != nil }) {
+			return container.Name
+		}
+	}
+	return ""
 }
 
 // LastLines puts the end of a program's output on one line, and hides each line of the secrets in it.

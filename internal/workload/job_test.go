@@ -107,6 +107,23 @@ func TestTheNewestPodInTroubleSpeaksForAJob(t *testing.T) {
 	}
 }
 
+func TestAJobThatHangsIsQuotedFromTheLogOfTheContainerThatItWaitsFor(t *testing.T) {
+	const (
+		spec    = `spec: {initContainers: [{name: proxy}, {name: seed}], containers: [{name: test}, {name: browser}]}`
+		running = `status: {initContainerStatuses: [{name: proxy, state: {running: {}}}], containerStatuses: [{name: browser, state: {running: {}}}, {name: test, state: {running: {}}}]}`
+		seeding = `status: {initContainerStatuses: [{name: proxy, state: {running: {}}}, {name: seed, state: {running: {}}}], containerStatuses: [{name: test, state: {waiting: {reason: PodInitializing}}}]}`
+	)
+	for rest, want := range map[string]string{
+		running: "container test was still running|test",
+		seeding: "container seed was still running|seed",
+		`metadata: {annotations: {serin.dev/show-output: "false"}}, ` + running: "container test was still running|",
+	} {
+		if trouble := workload.TroubleOfJob(fromYAML[[]corev1.Pod](t, `[{`+spec+`, `+rest+`}]`)); trouble.What+"|"+trouble.Running != want {
+			t.Errorf("%s: got %s|%s, want %s", rest, trouble.What, trouble.Running, want)
+		}
+	}
+}
+
 func TestLastLinesAreShortPrintableAndWithoutSecrets(t *testing.T) {
 	secrets := []string{"on", "sesame\n", "sesame-street", "-----BEGIN-----\nMIIEvQ\n"}
 	for output, want := range map[string]string{

@@ -4,8 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"maps"
+	"net/http"
+	"net/http/httptest"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,9 +17,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// The environment variables of the first container of a Job's pod, which ends as soon as it has started.
+// The environment variables of the first container of a Job's pod.
 const (
-	// EnvExitCode is what it exits with. The default is 0.
+	// EnvExitCode is what it exits with as soon as it has started, or "never". The default is 0.
 	EnvExitCode = "EXIT_CODE"
 	// EnvOutput is what it prints.
 	EnvOutput = "OUTPUT"
@@ -47,6 +51,10 @@ func (k *Kubelet) runToCompletion(ctx context.Context, pod *corev1.Pod) error {
 
 	container := pod.Spec.Containers[0]
 	env := expanded(container.Env, config.env)
+	if env[EnvExitCode] == "never" {
+		k.logs.Store(pod.Namespace+"/"+pod.Name, env[EnvOutput])
+		return k.writeStatus(ctx, pod, podStatus(pod, corev1.PodRunning, corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.Now()}}, true))
+	}
 	code, err := strconv.ParseUint(cmp.Or(env[EnvExitCode], "0"), 10, 8)
 	if err != nil {
 		return k.writeStatus(ctx, pod, pendingStatus(pod, &startError{reasonCrash, EnvExitCode + " is not a number from 0 to 255"}))
@@ -56,12 +64,30 @@ func (k *Kubelet) runToCompletion(ctx context.Context, pod *corev1.Pod) error {
 	if code != 0 {
 		phase, ended.Reason = corev1.PodFailed, "Error"
 		if container.TerminationMessagePolicy == corev1.TerminationMessageFallbackToLogsOnError {
-			lines := strings.SplitAfter(env[EnvOutput], "\n")
-			tail := strings.Join(lines[max(len(lines)-messageLines, 0):], "")
+			tail := lastLines(env[EnvOutput], messageLines)
 			ended.Message = tail[max(len(tail)-messageBytes, 0):]
 		}
 	}
 	return k.writeStatus(ctx, pod, podStatus(pod, phase, corev1.ContainerState{Terminated: ended}, false))
+}
+
+func lastLines(log string, count int) string {
+	lines := slices.Collect(strings.Lines(log))
+	return strings.Join(lines[max(len(lines)-count, 0):], "")
+}
+
+// serveLogs answers the API server for the Jobs that never end.
+func (k *Kubelet) serveLogs() *httptest.Server {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /containerLogs/{namespace}/{pod}/{container}", func(w http.ResponseWriter, r *http.Request) {
+		stored, _ := k.logs.Load(r.PathValue("namespace") + "/" + r.PathValue("pod"))
+		log, _ := stored.(string)
+		if count, err := strconv.Atoi(r.FormValue("tailLines")); err == nil {
+			log = lastLines(log, count)
+		}
+		_, _ = io.WriteString(w, log)
+	})
+	return httptest.NewTLSServer(mux)
 }
 
 var escapeOrReference = regexp.MustCompile(`\$\$|\$\([^)]*\)`)

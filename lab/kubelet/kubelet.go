@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
+	"net/netip"
 	"sync"
 	"time"
 
@@ -36,12 +38,16 @@ type Kubelet struct {
 	network       *network
 	metrics       *metrics
 	metricsServer *http.Server
+	logServer     *httptest.Server
 	neverStart    faults
 	unready       faults
 	failing       faults
 
 	cancel  context.CancelFunc
 	workers sync.WaitGroup
+
+	// logs has the output of the Jobs that never end, by namespace and pod.
+	logs sync.Map
 
 	mu   sync.Mutex
 	apps map[cache.ObjectName]*app
@@ -54,9 +60,6 @@ func Start(ctx context.Context, config *rest.Config, logf func(format string, ar
 	config.WarningHandler = rest.NoWarnings{} // every write of an FQDN slice draws one
 	client, err := kubernetes.NewForConfig(config)
 	if err != nil {
-		return nil, err
-	}
-	if err := registerNode(ctx, client); err != nil {
 		return nil, err
 	}
 	network, err := claimNetwork()
@@ -76,9 +79,10 @@ func Start(ctx context.Context, config *rest.Config, logf func(format string, ar
 	}
 	k.metricsServer = &http.Server{Handler: k.metrics.handler(), ReadHeaderTimeout: time.Minute}
 	go func() { _ = k.metricsServer.Serve(network.claim) }()
+	k.logServer = k.serveLogs()
 
 	factory := informers.NewSharedInformerFactory(client, 0)
-	if err := k.watch(factory); err != nil {
+	if err := errors.Join(k.registerNode(ctx), k.watch(factory)); err != nil {
 		k.Stop()
 		return nil, err
 	}
@@ -116,21 +120,25 @@ func (k *Kubelet) Stop() {
 	for _, app := range k.apps {
 		app.kill()
 	}
+	k.logServer.Close()
 	// Last, because it frees the pods' addresses for another lab.
 	_ = k.metricsServer.Close()
 }
 
-func registerNode(ctx context.Context, client kubernetes.Interface) error {
+func (k *Kubelet) registerNode(ctx context.Context) error {
+	address := netip.MustParseAddrPort(k.logServer.Listener.Addr().String())
 	node := &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{
 			Name:   NodeName,
 			Labels: map[string]string{corev1.LabelHostname: NodeName, corev1.LabelOSStable: "linux"},
 		},
 		Status: corev1.NodeStatus{
-			Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}},
+			Conditions:      []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}},
+			Addresses:       []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: address.Addr().String()}},
+			DaemonEndpoints: corev1.NodeDaemonEndpoints{KubeletEndpoint: corev1.DaemonEndpoint{Port: int32(address.Port())}},
 		},
 	}
-	if _, err := client.CoreV1().Nodes().Create(ctx, node, metav1.CreateOptions{}); err != nil {
+	if _, err := k.client.CoreV1().Nodes().Create(ctx, node, metav1.CreateOptions{}); err != nil {
 		return fmt.Errorf("registering the node: %w", err)
 	}
 	return nil

@@ -35,7 +35,7 @@ spec:
             image: tests:smoke
             envFrom: [{secretRef: {name: login}}]
             env:
-            - {name: EXIT_CODE, value: "%d"}
+            - {name: EXIT_CODE, value: "%v"}
             - {name: OUTPUT, value: "signing in with $(token)\nFAIL $(SERIN_IMAGES) of $(SERIN_NAME), suite $(SERIN_METADATA_SUITE)\n"}`
 
 // awaitJob returns the name of the Job that a release is running, once that has its pod.
@@ -136,4 +136,18 @@ func TestAPipelineWaitsForItsImageWhileAJobAndAJSONEndpointJudgeIt(t *testing.T)
 	s.expectText("the kept Job's owner", s.field("batch/v1 Job", passed, "metadata", "ownerReferences"), `"kind":"Canary"`)
 	s.expectNoCredentialShown(web)
 	s.await("a second without a request", func() bool { return len(s.requestsSince(time.Now().Add(-time.Second), anyRequest)) == 0 })
+}
+
+func TestAJobThatHangsFailsTheReleaseWithItsLastLines(t *testing.T) {
+	s := newScene(t)
+	s.apply(`{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {token: %s}}`, credential)
+	s.apply(smokeTests, true, "never")
+	web := s.app("web").deploy(1).adopt(oneStep, "{analysis: {threshold: 1}}",
+		withHooks("{name: smoke, type: pre-rollout, timeout: 20s, job: {cronJobRef: {name: smoke}}, metadata: {suite: all}}"))
+
+	web.push("v2")
+
+	s.expectText("the verdict", web.awaitEnd(1, flagger.OutcomeRolledBack).Message,
+		"did not finish within its timeout: container test was still running: signing in with [hidden] | FAIL app:v2 of web, suite all")
+	s.expectNoCredentialShown(web)
 }

@@ -57,6 +57,10 @@ rules:
 - apiGroups: [batch]
   resources: [jobs]
   verbs: [list, watch, create, delete]
+# The last lines of a hook's Job that does not finish in time. No other log is read.
+- apiGroups: [""]
+  resources: [pods/log]
+  verbs: [get]
 # These tell what a paused Deployment runs, whose pods are whose when two apps share labels, and what Flagger had seen.
 # An empty one is deleted if a held Deployment would scale it up in place of the stable one.
 - apiGroups: [apps]
