@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: chaos fuzz bench bench-judge bench-scale build image dist push test test-dist test-meshes test-istio lint generate demo demo-consul
+.PHONY: chaos fuzz bench bench-judge bench-scale build image dist push test test-dist test-meshes test-istio test-newest lint generate demo demo-consul
 
 # Builds the controller and the CLI into bin/.
 build:
@@ -48,6 +48,13 @@ test-meshes:
 
 test-istio:
 	go -C test/meshes test -timeout 40m -count 1 ./istio
+
+# Tests the hold on the newest Kubernetes, which evaluates policies differently from the lab's usual one. The first run builds it.
+test-newest:
+	CGO_ENABLED=0 go -C lab/modules/kubernetes build -o "$(CURDIR)/bin/newest/" \
+		-ldflags "-s -w -X k8s.io/component-base/version.gitVersion=$$(go -C lab/modules/kubernetes list -m -f '{{.Version}}' k8s.io/kubernetes)" \
+		k8s.io/kubernetes/cmd/kube-apiserver
+	SERIN_LAB_BIN="$(CURDIR)/bin/newest" go test -count 1 ./charts -run ThePolicyAndTheWebhook
 
 # The linter's cache holds absolute paths, so one that is shared reports findings in other checkouts' files.
 lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/lint-cache

@@ -1,4 +1,5 @@
-{{- /* This says in CEL what internal/controller/hold does as a webhook. */}}
+{{- /* This says in CEL what internal/controller/hold does as a webhook.
+Kubernetes 1.37 cannot put an object's own list or map into a patch, so those are copied with map and transformMap. */}}
 {{- if eq (include "serin.hold" .) "policy" }}
 {{- $name := include "serin.hold.name" . }}
 {{- $version := ternary "v1beta1" "v1" (and (.Capabilities.APIVersions.Has "admissionregistration.k8s.io/v1beta1/MutatingAdmissionPolicy") (not (.Capabilities.APIVersions.Has "admissionregistration.k8s.io/v1/MutatingAdmissionPolicy"))) }}
@@ -90,7 +91,7 @@ spec:
         (variables.setBack && !has(object.metadata.annotations) ? [JSONPatch{op: 'add', path: '/metadata/annotations', value: {}}] : []) +
         (variables.setBack ? [
           JSONPatch{op: 'add', path: '/metadata/annotations/serin.dev~1edits', value: oldObject.metadata.annotations['serin.dev/edits']},
-          JSONPatch{op: 'replace', path: '/spec/selector', value: variables.before}] : [])
+          JSONPatch{op: 'replace', path: '/spec/selector', value: variables.before.transformMap(key, value, value)}] : [])
 ---
 apiVersion: admissionregistration.k8s.io/{{ $version }}
 kind: MutatingAdmissionPolicyBinding
@@ -117,7 +118,9 @@ spec:
   mutations:
   - patchType: JSONPatch
     jsonPatch:
-      expression: "[JSONPatch{op: 'add', path: '/metadata/managedFields', value: oldObject.metadata.?managedFields.orValue([])}]"
+      expression: >-
+        [JSONPatch{op: 'add', path: '/metadata/managedFields',
+          value: oldObject.metadata.?managedFields.orValue([]).map(entry, entry.transformMap(key, value, value))}]
 ---
 apiVersion: admissionregistration.k8s.io/{{ $version }}
 kind: MutatingAdmissionPolicyBinding
