@@ -98,18 +98,13 @@ func (r *Reconciler) canaryHandler() handler.EventHandler {
 	}
 }
 
-// commandHandler wakes a command's Canary, and makes it urgent if the command is new. A restart also finds the old ones.
+// commandHandler makes the Canary of a new command urgent. A restart also finds the old ones.
 func commandHandler() handler.EventHandler {
-	inTurn := handler.EnqueueRequestsFromMapFunc(commandedCanary)
-	return handler.Funcs{
-		CreateFunc: func(ctx context.Context, e event.CreateEvent, queue workQueue) {
-			for _, request := range commandedCanary(ctx, e.Object) {
-				enqueue(queue, request.NamespacedName, !isAnswered(e.Object))
-			}
-		},
-		UpdateFunc: inTurn.Update,
-		DeleteFunc: inTurn.Delete,
-	}
+	return handler.Funcs{CreateFunc: func(_ context.Context, e event.CreateEvent, queue workQueue) {
+		for _, canary := range observe.CommandKind.KeysOf(e.Object) {
+			enqueue(queue, types.NamespacedName{Namespace: e.Object.GetNamespace(), Name: canary}, !isAnswered(e.Object))
+		}
+	}}
 }
 
 func isAnswered(cached client.Object) bool {
@@ -120,12 +115,4 @@ func isAnswered(cached client.Object) bool {
 	}
 	phase, _, _ := unstructured.NestedString(command.Object, "status", "phase")
 	return phase != ""
-}
-
-func commandedCanary(_ context.Context, command client.Object) []reconcile.Request {
-	var requests []reconcile.Request
-	for _, name := range observe.CommandKind.KeysOf(command) {
-		requests = append(requests, reconcile.Request{NamespacedName: types.NamespacedName{Namespace: command.GetNamespace(), Name: name}})
-	}
-	return requests
 }

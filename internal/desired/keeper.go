@@ -33,8 +33,13 @@ func (w *World) isKeeper(owner metav1.OwnerReference) bool {
 	return owner.Kind == workload.ConfigMap && owner.Name == KeeperName(w.Canary.Spec.TargetRef)
 }
 
+// keeperReference has no UID until the keeper exists.
 func (w *World) keeperReference() metav1.OwnerReference {
-	return metav1.OwnerReference{APIVersion: "v1", Kind: workload.ConfigMap, Name: w.Keeper.Name, UID: w.Keeper.UID}
+	reference := metav1.OwnerReference{APIVersion: "v1", Kind: workload.ConfigMap, Name: KeeperName(w.Canary.Spec.TargetRef)}
+	if w.Keeper != nil {
+		reference.UID = w.Keeper.UID
+	}
+	return reference
 }
 
 // KeptFromPredecessor reports whether an object has outlived an earlier Canary because the keeper holds it.
@@ -109,7 +114,7 @@ func (p *planner) keeperOf(revision string) *metav1.OwnerReference {
 }
 
 func (p *planner) createKeeper(owner metav1.OwnerReference) {
-	p.keeper = &metav1.OwnerReference{APIVersion: "v1", Kind: workload.ConfigMap, Name: KeeperName(p.Canary.Spec.TargetRef)}
+	p.keeper = new(p.keeperReference())
 	p.add(Write{Verb: Create, Wanted: &corev1.ConfigMap{
 		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: workload.ConfigMap},
 		ObjectMeta: metav1.ObjectMeta{

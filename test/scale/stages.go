@@ -114,7 +114,7 @@ func durations(from, to map[string]time.Time) []time.Duration {
 }
 
 func (b *bench) restart(ctx context.Context) error {
-	b.controller.Kill() // first, so that its CPU time is left out
+	b.controller.Kill()
 	began, spent := time.Now(), cpuByProgram()
 	if err := b.startAgain(ctx); err != nil {
 		return err
@@ -128,7 +128,6 @@ func (b *bench) restart(ctx context.Context) error {
 }
 
 func (b *bench) startAgain(ctx context.Context) error {
-	b.controller.Kill()
 	if err := b.controller.Start(); err != nil {
 		return err
 	}
@@ -151,6 +150,7 @@ func (b *bench) clutter(ctx context.Context) error {
 		return b.admin.Create(ctx, &corev1.Secret{ObjectMeta: metadata, Data: map[string][]byte{"text": []byte(text)}})
 	})
 	if err == nil {
+		b.controller.Kill()
 		err = b.startAgain(ctx)
 	}
 	if err == nil {

@@ -23,7 +23,7 @@ import (
 var (
 	CanaryKind        = caches.Kind{GroupVersionKind: flagger.GroupVersion.WithKind("Canary")}
 	TemplateKind      = caches.Kind{GroupVersionKind: flagger.GroupVersion.WithKind("MetricTemplate")}
-	CommandKind       = caches.Kind{GroupVersionKind: serin.GroupVersion.WithKind("CanaryCommand"), Keys: whole(commandKeys)}
+	CommandKind       = caches.Kind{GroupVersionKind: serin.GroupVersion.WithKind("CanaryCommand"), Keys: whole(commandKeys), NamesCanary: true}
 	AlertProviderKind = caches.Kind{GroupVersionKind: flagger.GroupVersion.WithKind("AlertProvider")}
 
 	deploymentKind = caches.Kind{GroupVersionKind: workload.DeploymentKind, Keys: whole(podKeys)}
