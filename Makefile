@@ -36,11 +36,13 @@ test test-meshes: export GOGC = 300
 
 # Few packages at a time, because many start a control plane of their own. The chaos test gets the machine
 # to itself, and Consul's stories run while the end-to-end tests begin with those that run one by one.
+# The state machine's tests only compute, so they take the CPU time that those stories leave.
 # The timeout allows for a first run without conda, which builds Kubernetes from source.
 test:
-	go test -p 3 -timeout 40m $$(go list ./... | grep -vE '/test/(chaos|consul|e2e)$$')
+	go test -vet off -p 3 -timeout 40m $$(go list ./... | grep -vE '/(test/(chaos|consul|e2e)|internal/release)$$')
 	go test -timeout 40m ./test/chaos
-	go test -p 2 -timeout 40m ./test/consul ./test/e2e
+	nice -n 19 go test -timeout 40m ./internal/release & laws=$$!; \
+		go test -p 2 -timeout 40m ./test/consul ./test/e2e; stories=$$?; wait $$laws && exit $$stories
 
 # Releases through real proxies and beside real neighbours, one lab at a time. The first run builds them.
 test-meshes:

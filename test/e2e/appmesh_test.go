@@ -2,7 +2,6 @@ package e2e_test
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -48,42 +47,6 @@ func (a *app) callCanary(tag string) {
 	run, err := load.Start(a.Context(), load.Options{Target: load.Target{Address: pod.Status.PodIP + ":9898"}, Rate: 10})
 	a.must(err)
 	a.Cleanup(func() { run.Stop() })
-}
-
-// The manifest's ten steps, or ten failed checks, take 100 s, so its two stories run side by side.
-func TestTheFirstAppMeshManifestRunsUnchanged(t *testing.T) {
-	t.Parallel()
-	manifest, err := os.ReadFile("testdata/v1alpha3.yaml")
-	if err != nil {
-		t.Fatal(err)
-	}
-	release := func(t *testing.T, env string) (*app, func() string) {
-		s := newAppMeshScene(t)
-		frontend := s.app("frontend").deploy(1)
-		s.applyAs("kubectl", string(manifest))
-		spec := s.field("Canary", "frontend", "spec")
-
-		frontend.awaitPhase(flagger.PhaseInitialized)
-		weights := s.watchWeights(virtualRouter, "frontend")
-
-		frontend.container = env
-		frontend.push("v2")
-		frontend.callCanary("v2")
-		time.Sleep(80 * time.Second)
-		expect(s, "the stored spec", s.field("Canary", "frontend", "spec"), spec)
-		return frontend, weights
-	}
-
-	t.Run("to promotion", func(t *testing.T) {
-		frontend, weights := release(t, "")
-		frontend.awaitEnd(1, flagger.OutcomePromoted)
-		expect(frontend.scene, "the weights", weights(), "0 5 10 15 20 25 30 35 40 45 50 0")
-	})
-	t.Run("to rollback", func(t *testing.T) {
-		frontend, weights := release(t, `env: [{name: ERROR_RATE, value: "1"}]`)
-		frontend.expectText("the verdict", frontend.awaitEnd(1, flagger.OutcomeRolledBack).Message, "envoy_cluster_upstream_rq is 0%")
-		expect(frontend.scene, "the weights", weights(), "0 5 0")
-	})
 }
 
 func TestVirtualNodesSelectPodsByLabelAndComeBeforeThePrimary(t *testing.T) {

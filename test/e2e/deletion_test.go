@@ -39,6 +39,7 @@ func (a *app) reject(judge *judge) {
 }
 
 func TestWhatServesTheAppWouldOutliveTheCanaryFromItsFirstMomentOn(t *testing.T) {
+	t.Parallel()
 	for mode, workload := range map[string]string{"Copy": "web-primary", "InPlace": "web-canary"} {
 		t.Run(mode, func(t *testing.T) {
 			s := newScene(t).needsHold()

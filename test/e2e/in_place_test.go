@@ -283,6 +283,7 @@ func TestAnAppInPlaceIsReleasedAndUndoneAtZeroPodsAndWakesAsTheStableRevision(t 
 }
 
 func TestInPlaceAPromotionWhosePodsNeverStartIsTakenBackAndTheFixGetsThrough(t *testing.T) {
+	t.Parallel()
 	for _, strategy := range []string{"RollingUpdate", "Recreate"} {
 		t.Run(strategy, func(t *testing.T) {
 			s := newScene(t).needsHold()

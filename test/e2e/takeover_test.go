@@ -93,6 +93,7 @@ func (a *app) forecast() (string, bool) {
 }
 
 func TestACanaryThatFlaggerLeftAtRestStaysAtRestAndThenReleases(t *testing.T) {
+	t.Parallel()
 	for file, phase := range map[string]flagger.Phase{"initialized": flagger.PhaseInitialized, "succeeded": flagger.PhaseSucceeded} {
 		t.Run(file, func(t *testing.T) {
 			web, judge := leftByFlagger(t, file)
