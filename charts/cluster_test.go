@@ -60,14 +60,19 @@ func (c cluster) helm(args ...string) (string, error) {
 
 func (c cluster) kubectl(input string, args ...string) string {
 	c.t.Helper()
+	output, err := c.tryKubectl(input, args...)
+	if err != nil {
+		c.t.Fatalf("kubectl %s: %v\n%s", strings.Join(args, " "), err, output)
+	}
+	return output
+}
+
+func (c cluster) tryKubectl(input string, args ...string) (string, error) {
 	command := exec.CommandContext(c.t.Context(), c.lab.Kubectl, args...)
 	command.Env = []string{"HOME=" + c.t.TempDir(), "KUBECONFIG=" + c.lab.Kubeconfig}
 	command.Stdin = strings.NewReader(input)
 	output, err := command.CombinedOutput()
-	if err != nil {
-		c.t.Fatalf("kubectl %s: %v\n%s", strings.Join(args, " "), err, output)
-	}
-	return string(output)
+	return string(output), err
 }
 
 func (c cluster) removeSerinsCRDs() {

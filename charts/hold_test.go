@@ -189,17 +189,15 @@ func (c cluster) expectOwnersKept(namespace string) {
 		{`{apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, metadata: {name: shop}, spec: {rules: [{backendRefs: [{name: shop, port: 80}]}]}}`,
 			`{"spec": {"rules": [{"backendRefs": [{"name": "shop-canary", "port": 80}]}]}}`},
 	} {
-		apply := func() {
-			c.kubectl(story.manifest, "apply", "-n", namespace, "--server-side", "--field-manager=helm", "-f", "-")
+		apply := func(flags ...string) {
+			c.kubectl(story.manifest, append([]string{"apply", "-n", namespace, "--server-side", "--field-manager=helm", "-f", "-"}, flags...)...)
 		}
-		edit := func(flags ...string) string {
-			return c.kubectl(story.manifest, append([]string{"patch", "-n", namespace, "-f", "-", "--type=merge", "-p", story.edit, "--field-manager=serin-edit"}, flags...)...)
-		}
-		apply()
 		c.await("an edit to leave the fields with Helm", func() bool {
-			return edit("--dry-run=server", "-o", "jsonpath={.metadata.managedFields[*].manager}") == "helm"
+			apply("--force-conflicts") // takes back a try that came before the hold was in effect
+			managers, err := c.tryKubectl(story.manifest, "patch", "-n", namespace, "-f", "-", "--type=merge", "-p", story.edit,
+				"--field-manager=serin-edit", "-o", "jsonpath={.metadata.managedFields[*].manager}")
+			return err == nil && managers == "helm"
 		})
-		edit()
 		apply()
 	}
 }

@@ -145,11 +145,14 @@ func (w Writer) Patch(ctx context.Context, from, to client.Object, version strin
 func (w Writer) EditForOwners(ctx context.Context, stored, wanted *unstructured.Unstructured) error {
 	answer := wanted.DeepCopy()
 	patch := client.MergeFromWithOptions(stored, client.MergeFromWithOptimisticLock{})
-	if err := w.client.Patch(ctx, answer, patch, client.FieldOwner(fields.EditManager)); err != nil || len(stored.GetManagedFields()) == 0 {
-		return describe("changing", stored, err)
+	err := w.client.Patch(ctx, answer, patch, client.FieldOwner(fields.EditManager))
+	// Until an API server has loaded a CRD's schema, it refuses what a policy would change, whatever the failurePolicy.
+	// A rollback must not wait for that.
+	if apierrors.IsServiceUnavailable(err) {
+		err = w.client.Patch(ctx, answer, patch)
 	}
-	if reflect.DeepEqual(answer.GetManagedFields(), stored.GetManagedFields()) {
-		return nil
+	if err != nil || len(stored.GetManagedFields()) == 0 || reflect.DeepEqual(answer.GetManagedFields(), stored.GetManagedFields()) {
+		return describe("changing", stored, err)
 	}
 	restore, err := json.Marshal([]operation{{"test", "/spec", answer.Object["spec"]}, {"replace", "/metadata/managedFields", stored.GetManagedFields()}})
 	if err != nil {

@@ -1,13 +1,16 @@
 package apply_test
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"testing"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -86,6 +89,10 @@ func TestTheWriterOnARealAPIServer(t *testing.T) {
 	story("after a claim, an apply replaces what Flagger and others wrote", replacesAfterAClaim)
 	story("a write that rests on an old read is refused", refusesAStaleWrite)
 	story("without the hold, an edit still leaves the fields with Helm", leavesFieldsWithTheirOwner)
+	story("and so it does while the API server cannot run the hold's policy", func(s scene) {
+		s.writer = apply.NewWriter(justStarted{s.server})
+		leavesFieldsWithTheirOwner(s)
+	})
 }
 
 func repairsAnEdit(s scene) {
@@ -146,8 +153,19 @@ func leavesFieldsWithTheirOwner(s scene) {
 
 	s.must(s.writer.EditForOwners(s.Context(), s.stored(), pinned))
 
-	if managers := fields.Managers(s.stored(), fields.Path{"spec", "selector"}); !slices.Equal(managers, []string{"helm"}) {
-		s.Errorf("the selector's managers are %v", managers)
+	stored := s.stored()
+	if managers := fields.Managers(stored, fields.Path{"spec", "selector"}); !slices.Equal(managers, []string{"helm"}) || !reflect.DeepEqual(stored.Object["spec"], pinned.Object["spec"]) {
+		s.Errorf("the selector's managers are %v, in %v", managers, stored.Object["spec"])
 	}
 	s.must(upgrade())
+}
+
+// justStarted answers an edit as an API server does that has yet to load the kind's schema.
+type justStarted struct{ client.Client }
+
+func (c justStarted) Patch(ctx context.Context, object client.Object, patch client.Patch, options ...client.PatchOption) error {
+	if new(client.PatchOptions).ApplyOptions(options).FieldManager == fields.EditManager {
+		return apierrors.NewServiceUnavailable("Resource kind not found.")
+	}
+	return c.Client.Patch(ctx, object, patch, options...)
 }
