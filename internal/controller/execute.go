@@ -45,10 +45,11 @@ func (p *pass) execute(ctx context.Context, writes []desired.Write, publish func
 			continue
 		}
 		if repair := write.Repair; repair != nil {
-			if repair.Rival != "" {
+			allowed := p.repairs.allow(p.name, repair.CanWait)
+			if repair.Rival != "" && (!repair.Occasional || !allowed) {
 				result.rivals = append(result.rivals, repair.Rival)
 			}
-			if !p.repairs.allow(p.name, repair.CanWait) {
+			if !allowed {
 				p.wakeIn(repairEvery)
 				continue
 			}

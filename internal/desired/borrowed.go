@@ -131,11 +131,9 @@ func (p *planner) edit(b Borrowed, after ...int) []int {
 	}
 	write := Write{Verb: Edit, Stored: b.Stored, Wanted: b.Wanted}
 	if noted := editsOf(b.Stored)[p.Canary.Name]; noted != "" && noted == editsOf(b.Wanted)[p.Canary.Name] {
-		write.Repair = &Repair{}
-		// Helm writes only when somebody deploys, which is no contest.
-		if rival := fields.RivalAt(b.Stored, fields.Path{"spec"}); rival.Manager != "helm" {
-			write.Repair = repairOf(b.Stored, rival)
-		}
+		rival := fields.RivalAt(b.Stored, fields.Path{"spec"})
+		write.Repair = repairOf(b.Stored, rival)
+		write.Repair.Occasional = rival.Manager == "helm"
 	}
 	return p.add(write, after...)
 }

@@ -75,6 +75,8 @@ type Write struct {
 type Repair struct {
 	// Rival says who changed what, if that is known.
 	Rival string
+	// Occasional is true of a rival that writes only when somebody deploys. It is named only if it outruns the repairs.
+	Occasional bool
 	// CanWait is true if no request depends on the repair.
 	CanWait bool
 }

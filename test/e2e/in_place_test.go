@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -103,6 +104,26 @@ func TestInPlaceAFixSupersedesAReleaseThatHelmAppliesAgainAndAnUndoOutlastsHelm(
 	status := web.status()
 	expect(s, "Helm is called a rival", status.Condition(flagger.ConditionContested) != nil, false)
 	expect(s, "the chart's objects", web.specs(), written)
+}
+
+func TestHelmInALoopNeverFailsAndIsNamedAsWhatKeepsTheRouteFromTakingEffect(t *testing.T) {
+	s := newTrafficScene(t)
+	web := s.installChart()
+	judge := web.newJudge()
+	web.adopt(leftToTheApp, judge.spec())
+	written := s.field("HTTPRoute", "front", "spec")
+	judge.holdAt(20)
+	web.upgrade("v2", 0)
+	web.awaitWeight(20)
+
+	// The program itself would be too slow to outrun the repairs on a busy machine.
+	route := fmt.Sprintf(`{apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, metadata: {name: front}, spec: %s}`, written)
+	s.await("Helm to be named", func() bool {
+		s.must(admin.Apply(t.Context(), client.ApplyConfigurationFromUnstructured(s.parse(route)), client.FieldOwner("helm")))
+		status := web.status()
+		return status.Condition(flagger.ConditionContested) != nil
+	})
+	web.awaitCondition(flagger.ConditionContested, "True", "helm changed spec of HTTPRoute front")
 }
 
 func TestACopyOfTheChartIsRefusedUntilItsModeIsInPlace(t *testing.T) {
