@@ -80,7 +80,9 @@ func TestExplainSaysWhatBrokeAndWhereTheLogsAre(t *testing.T) {
   queries: [{check: request-success-rate, query: sum(up)}]
 `)
 	d.serin("explain", "billing").prints("Too many errors.", "step 2 of 4, with 25% of traffic", "about 41 of the 900", "503 at /checkout (40)",
-		"kubectl -n "+d.namespace+" logs -l app=billing", "sum(up)")
+		"are gone; if you collect logs, look for the labels app=billing", "sum(up)")
+	d.canary("search", rolledBack+`failure: {release: 7, podSelector: app=search, keptUntil: "2036-01-01T00:00:00Z"}`)
+	d.serin("explain", "search").prints("kubectl -n " + d.namespace + " logs -l app=search")
 	d.serin("explain", "web").printsStderr(1, "web has no report of a rollback")
 }
 

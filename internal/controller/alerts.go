@@ -88,7 +88,7 @@ func (p *pass) alertFields(notice release.Notice, revision flagger.Revision) []n
 	if notice.Ended != nil {
 		add("Reason", notice.Ended.Reason)
 		if report := p.canary.Status.Failure; report != nil && report.Release == notice.Ended.Number {
-			for _, fact := range release.Explain(report, p.name.Namespace) {
+			for _, fact := range release.Explain(p.canary) {
 				add(fact.Name, fact.Text)
 			}
 		}

@@ -12,8 +12,9 @@ import (
 // Fact is one line of an explanation.
 type Fact struct{ Name, Text string }
 
-// Explain puts the report of a rollback into words, for the CLI and alerts alike.
-func Explain(report *flagger.FailureReport, namespace string) []Fact {
+// Explain puts the report of a rollback into words, for the CLI and alerts alike. Status must have one.
+func Explain(canary *flagger.Canary) []Fact {
+	report := canary.Status.Failure
 	var facts []Fact
 	if report.Step > 0 {
 		facts = append(facts, Fact{"Reached", fmt.Sprintf("step %d of %d, with %s", report.Step, report.Steps, Describe(report.Traffic))})
@@ -38,9 +39,14 @@ func Explain(report *flagger.FailureReport, namespace string) []Fact {
 	if report.KeptUntil != nil {
 		facts = append(facts, Fact{"Kept", "a pod, without traffic, until " + report.KeptUntil.UTC().Format(time.RFC3339)})
 	}
-	if report.PodSelector != "" {
+	windingDown := canary.Status.Release != nil && canary.Status.Release.Number == report.Release
+	switch {
+	case report.PodSelector == "":
+	case !windingDown && report.KeptUntil == nil:
+		facts = append(facts, Fact{"Pods", "are gone; if you collect logs, look for the labels " + report.PodSelector})
+	default:
 		// Labels and namespaces have no character that a shell would read.
-		facts = append(facts, Fact{"Logs", fmt.Sprintf("kubectl -n %s logs -l %s --all-containers --prefix --tail=100", namespace, report.PodSelector)})
+		facts = append(facts, Fact{"Logs", fmt.Sprintf("kubectl -n %s logs -l %s --all-containers --prefix --tail=100", canary.Namespace, report.PodSelector)})
 	}
 	return facts
 }

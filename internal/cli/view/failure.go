@@ -20,7 +20,7 @@ func Failure(canary *flagger.Canary, now time.Time) []Line {
 		}
 		fields[0].Value = Normal.Textf("%d, %s, %s ago", report.Release, history[at].Reason, Elapsed(history[at].EndedAt.Time, now))
 	}
-	for _, fact := range release.Explain(report, canary.Namespace) {
+	for _, fact := range release.Explain(canary) {
 		fields = append(fields, Field{fact.Name, Normal.Text(fact.Text)})
 	}
 	lines = append(lines, Fields(fields...)...)

@@ -44,7 +44,7 @@ func failure(canary *flagger.Canary) *Failure {
 		f.Message = ""
 	}
 	if report := status.Failure; report != nil && report.Release == latest.Number {
-		for _, fact := range release.Explain(report, canary.Namespace) {
+		for _, fact := range release.Explain(canary) {
 			f.Facts = append(f.Facts, Fact{fact.Name, view.Escape(fact.Text), fact.Name == "Logs"})
 		}
 		for _, query := range report.Queries {
