@@ -83,6 +83,9 @@ func (m *machine) preRollout() *waiting {
 		return b.waiting()
 	}
 	stop := say("Waiting for the pre-rollout webhooks to pass.")
+	if r.PreRolloutFailure != "" && m.status.FailedChecks > 0 {
+		stop = say("Waiting for the pre-rollout webhooks to pass, after failed check %d of %d: %s.", m.status.FailedChecks, m.threshold(), r.PreRolloutFailure)
+	}
 	if r.DueAt != nil && !m.reached(r.DueAt.Time) {
 		return stop
 	}
@@ -90,8 +93,9 @@ func (m *machine) preRollout() *waiting {
 	case answer == nil:
 		return stop
 	case answer.Decider == nil:
-		r.Opened, r.DueAt = append(r.Opened, openedPreRollout), nil
+		r.Opened, r.DueAt, r.PreRolloutFailure = append(r.Opened, openedPreRollout), nil, ""
 	default:
+		r.PreRolloutFailure = flagger.Clip(answer.Decider.String())
 		m.scheduleRound()
 		m.countFailure(answer.Decider.String())
 	}

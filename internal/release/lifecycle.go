@@ -96,7 +96,7 @@ func (m *machine) commit() {
 	default:
 		m.beginWatch()
 	}
-	m.end(outcome, reason, "%s %s in place of %s.%s", verb, Name(r.Candidate), Name(*m.status.Stable), caveat)
+	m.end(outcome, reason, "%s %s in place of %s.%s%s", verb, Name(r.Candidate), Name(*m.status.Stable), caveat, m.undonePush())
 	m.status.Stable = r.Candidate.DeepCopy()
 	m.status.LastPromotedSpec = r.Candidate.ID
 }

@@ -31,7 +31,7 @@ func (m *machine) undo(c *Command) (string, error) {
 	r.StartedBy = c.Name
 	m.remember(c)
 	m.inform(ReasonStarted, "Going back from %s to %s.", Name(*s.Stable), Name(r.Candidate))
-	return fmt.Sprintf("Going back to %s.", Name(r.Candidate)), nil
+	return fmt.Sprintf("Going back to %s.%s", Name(r.Candidate), m.undonePush()), nil
 }
 
 func (m *machine) beginUndo(to string) *flagger.Release {
@@ -42,6 +42,15 @@ func (m *machine) beginUndo(to string) *flagger.Release {
 	m.keepCredentials()
 	m.enter(flagger.PhasePromoting)
 	return r
+}
+
+// undonePush tells of a push that had yet to start. It was made on top of what is undone, and so is rejected with it.
+func (m *machine) undonePush() string {
+	r, pushed := m.release(), m.Target.Revision
+	if r.Undo == nil || !m.pushed() || pushed.ID != r.Undo.From || pushed.ID == r.Candidate.ID {
+		return ""
+	}
+	return fmt.Sprintf(" That also rejects %s, which had yet to start.", Name(pushed))
 }
 
 // undoing rolls the primary to an earlier revision. The canary has no part in it.

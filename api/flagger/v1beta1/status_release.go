@@ -67,6 +67,9 @@ type Release struct {
 	// The gates behind the current step that have opened.
 	// +optional
 	Opened []GateKind `json:"opened,omitempty"`
+	// Why the pre-rollout hooks last failed, until they pass.
+	// +optional
+	PreRolloutFailure string `json:"preRolloutFailure,omitempty"`
 	// The latest round of checks passed.
 	// +optional
 	Passing bool `json:"passing,omitempty"`

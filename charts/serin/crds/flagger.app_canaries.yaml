@@ -4264,6 +4264,10 @@ spec:
                     description: A person has stopped the release from going further.
                       Checks go on.
                     type: boolean
+                  preRolloutFailure:
+                    description: Why the pre-rollout hooks last failed, until they
+                      pass.
+                    type: string
                   promotion:
                     description: How far the candidate has got into the primary.
                     type: string
@@ -9407,6 +9411,10 @@ spec:
                     description: A person has stopped the release from going further.
                       Checks go on.
                     type: boolean
+                  preRolloutFailure:
+                    description: Why the pre-rollout hooks last failed, until they
+                      pass.
+                    type: string
                   promotion:
                     description: How far the candidate has got into the primary.
                     type: string

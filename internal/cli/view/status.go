@@ -140,6 +140,9 @@ func rejection(status *flagger.CanaryStatus, now time.Time) (flagger.Revision, L
 			return revision, Faint.Textf("undone by release %d, %s ago", record.Number, ago)
 		}
 	}
+	if undo := release.Rejection(status); undo != nil {
+		return revision, Faint.Textf("had yet to start at the undo in release %d", undo.Number)
+	}
 	return revision, nil
 }
 
