@@ -21,12 +21,19 @@ import (
 
 const readsSettings = "envFrom: [{configMapRef: {name: settings}}]"
 
-// messageOf asks a pod of a Deployment which configuration it read.
-func (s *scene) messageOf(d *appsv1.Deployment) string {
+// messageOf asks a pod of a Deployment which configuration it read. The one that it picks may be starting or stopping.
+func (s *scene) messageOf(d *appsv1.Deployment) (message string) {
 	s.Helper()
-	answer, err := load.Target{Address: s.pods(d.Spec.Selector.MatchLabels)[0].Status.PodIP + ":9898"}.Get(s.Context())
-	s.must(err)
-	return answer.Message
+	s.await("a pod of "+d.Name+" to answer", func() bool {
+		pods := s.pods(d.Spec.Selector.MatchLabels)
+		if len(pods) == 0 {
+			return false
+		}
+		answer, err := load.Target{Address: pods[0].Status.PodIP + ":9898"}.Get(s.Context())
+		message = answer.Message
+		return err == nil
+	})
+	return message
 }
 
 func TestTwoAppsThatShareAConfigMapEachKeepTheValueThatPassedForThem(t *testing.T) {
