@@ -149,7 +149,7 @@ func TestInitProposesWhatFitsTheApp(t *testing.T) {
 	d.serin("init", whole, "--mode", "inplace").printsStderr(1, "--mode: use InPlace or Copy")
 	d.serin("init", whole, "--mode", "Copy").
 		prints("namespace: shop", "name: shop port: 80 targetPort: app portName: web", "kind: HorizontalPodAutoscaler, name: busy").
-		printsStderr(0, "no container has a readinessProbe", "the Deployment sets replicas")
+		printsStderr(0, "no container has a readinessProbe", "no container has a preStop hook", "the Deployment sets replicas")
 	d.serin("init", "-f", whole, "deploy/web", "--provider", "gatewayapi:v1", "--gateway", "edge/public", "--host", "*.example.com").
 		prints("- {name: public, namespace: edge}", `hosts: ["*.example.com"]`)
 	d.serin("init", whole, "-o", "json").prints(`"kind": "Canary"`)

@@ -189,8 +189,13 @@ func (a App) notes(d templateData) []string {
 		notes = append(notes, "the Service "+services[0].Name+" has to keep all pods, so its clients reach the canary whatever the weight; "+
 			"add a Service for them that is not headless, and name it in spec.service.name")
 	}
-	if !slices.ContainsFunc(a.Target.Spec.Template.Spec.Containers, func(c corev1.Container) bool { return c.ReadinessProbe != nil }) {
+	containers := a.Target.Spec.Template.Spec.Containers
+	if !slices.ContainsFunc(containers, func(c corev1.Container) bool { return c.ReadinessProbe != nil }) {
 		notes = append(notes, "no container has a readinessProbe, so pods get traffic the moment that they start; add one")
+	}
+	if !slices.ContainsFunc(containers, func(c corev1.Container) bool { return c.Lifecycle != nil && c.Lifecycle.PreStop != nil }) {
+		notes = append(notes, "no container has a preStop hook, so unless the app serves on for a few seconds after SIGTERM, pods lose requests "+
+			"as a promotion replaces them; add lifecycle: {preStop: {sleep: {seconds: 5}}}")
 	}
 	// The API server fills the field in, so only a file tells whether somebody wrote it.
 	if a.Target.Spec.Replicas != nil && a.Target.UID == "" && !d.InPlace {
