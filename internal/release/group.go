@@ -163,7 +163,7 @@ func (m *machine) commitWithGroup() *waiting {
 	}
 	for _, other := range m.Group.others() {
 		if !other.hasRolled() {
-			return m.waitForGroup(other.Name, "be promoted too")
+			return m.waitForMember(other, "be promoted too")
 		}
 	}
 	if m.Group.Problem != "" {
@@ -184,9 +184,9 @@ func (m *machine) awaitWave(toDo string, farEnough func(Member) bool) *waiting {
 	for _, other := range m.Group.others() {
 		switch theirs, own := waves[other.Name], waves[m.name]; {
 		case theirs < own && !other.hasRolled():
-			return m.waitForGroup(other.Name, "serve its new revision first")
+			return m.waitForMember(other, "serve its new revision first")
 		case theirs == own && !farEnough(other):
-			return m.waitForGroup(other.Name, toDo)
+			return m.waitForMember(other, toDo)
 		}
 	}
 	return nil
@@ -219,6 +219,14 @@ func (m *machine) waves() map[string]int {
 		}
 	}
 	return waves
+}
+
+// waitForMember tells of a policy that holds the other, since an override of this Canary does not lift that.
+func (m *machine) waitForMember(other Member, toDo string) *waiting {
+	if HeldByPolicy(other.Status) {
+		toDo += fmt.Sprintf(", but %s is held%s", other.Name, UntilAndWhy(other.Status.Hold))
+	}
+	return m.waitForGroup(other.Name, toDo)
 }
 
 func (m *machine) waitForGroup(whom, toDo string) *waiting {

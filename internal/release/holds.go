@@ -39,6 +39,11 @@ func (m *machine) heldByPolicy() *waiting {
 	return say("Held%s.", UntilAndWhy(hold))
 }
 
+// HeldByPolicy reports whether a CanaryPolicy holds the revision, which only an override lifts.
+func HeldByPolicy(status *flagger.CanaryStatus) bool {
+	return status.Hold != nil && status.Hold.Reason != flagger.HoldGroup && status.Hold.Reason != flagger.HoldGroupUnusable
+}
+
 // UntilAndWhy continues a sentence that ends in "held".
 func UntilAndWhy(hold *flagger.Hold) string {
 	if hold.Until == nil {

@@ -8,7 +8,6 @@ import (
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	serin "serin.dev/serin/api/serin/v1alpha1"
-	"serin.dev/serin/internal/cli/view"
 	"serin.dev/serin/internal/release"
 )
 
@@ -128,7 +127,7 @@ func nothingToLift(status *flagger.CanaryStatus) error {
 	switch r := release.UnderWay(status); {
 	case status.Gate != nil:
 		return nil
-	case status.Hold != nil && !view.HeldByPolicy(status):
+	case status.Hold != nil && !release.HeldByPolicy(status):
 		return errors.New("it is held, as " + status.Hold.Message)
 	case r == nil:
 		return errors.New("it is at no gate, and has not started; see what it waits for, or waive that with --full")

@@ -28,7 +28,7 @@ func policyObstacle(action serin.Action, status *flagger.CanaryStatus) error {
 	var why string
 	switch r := release.UnderWay(status); {
 	case view.OpenOverride(status) != nil:
-	case view.HeldByPolicy(status):
+	case release.HeldByPolicy(status):
 		why = "it is held" + release.UntilAndWhy(status.Hold)
 	case action == serin.ActionPromoteFull && status.Policy.Requiring() != "":
 		why = fmt.Sprintf("that would skip checks that CanaryPolicy %s requires", status.Policy.Requiring())

@@ -5,12 +5,8 @@ import (
 	"time"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
+	"serin.dev/serin/internal/release"
 )
-
-// HeldByPolicy reports whether a CanaryPolicy holds the revision, which only an override lifts.
-func HeldByPolicy(status *flagger.CanaryStatus) bool {
-	return status.Hold != nil && status.Hold.Reason != flagger.HoldGroup && status.Hold.Reason != flagger.HoldGroupUnusable
-}
 
 // holdLines say why a revision is held, until when, and how to go on regardless. Status must have a hold.
 func holdLines(canary *flagger.Canary, now time.Time) []Line {
@@ -19,7 +15,7 @@ func holdLines(canary *flagger.Canary, now time.Time) []Line {
 	if hold.Until != nil {
 		lines = append(lines, Normal.Textf("until %s, in %s", hold.Until.UTC().Format(time.RFC3339), countdown(now, hold.Until.Time)))
 	}
-	if HeldByPolicy(&canary.Status) {
+	if release.HeldByPolicy(&canary.Status) {
 		lines = append(lines, Faint.Textf("If it cannot wait: serin override %s -n %s --reason TEXT", canary.Name, canary.Namespace))
 	}
 	return lines

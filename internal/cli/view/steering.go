@@ -88,7 +88,7 @@ func NeedsAction(canary *flagger.Canary) []Concern {
 	switch r := release.UnderWay(status); {
 	case r != nil && r.Paused:
 		return []Concern{{"Paused", fmt.Sprintf("To let it go on: serin resume %s -n %s", canary.Name, canary.Namespace), Warning}}
-	case HeldByPolicy(status):
+	case release.HeldByPolicy(status):
 		return nil // no gate can be opened meanwhile
 	case RequiringGate(status) != "":
 		return []Concern{{"Gate", fmt.Sprintf("CanaryPolicy %s requires the hook. To go on without it: serin override, and then serin promote", RequiringGate(status)), Warning}}

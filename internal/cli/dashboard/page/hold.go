@@ -10,6 +10,7 @@ import (
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/internal/cli/view"
+	"serin.dev/serin/internal/release"
 )
 
 // Hold is a freeze, a closed window or a group that keeps a revision from going further.
@@ -31,7 +32,7 @@ func holdOf(canary *flagger.Canary, now time.Time) *Hold {
 	if held.Until != nil {
 		hold.Left = view.Elapsed(now, held.Until.Time)
 	}
-	if view.HeldByPolicy(&canary.Status) {
+	if release.HeldByPolicy(&canary.Status) {
 		hold.Advice = fmt.Sprintf("Checks, abort and undo still work. If the release cannot wait: serin override %s -n %s --reason TEXT", canary.Name, canary.Namespace)
 	}
 	return hold
