@@ -15,6 +15,7 @@ import (
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/internal/cli/view"
+	"serin.dev/serin/internal/release"
 )
 
 func (s *session) waitCommand() *cobra.Command {
@@ -130,6 +131,8 @@ type waiter struct {
 	images      *imageWatch
 	printStderr func(string)
 
+	// endedBefore is the last release that had ended at the first look.
+	endedBefore int64
 	target      *targetState
 	revision    *trackedRevision
 	last        *flagger.Canary
@@ -139,6 +142,9 @@ type waiter struct {
 
 func (w *waiter) whyNotPromoted() string {
 	why := view.Escape(w.end.Message)
+	if w.end.Release > 0 && w.end.Release <= w.endedBefore {
+		why = fmt.Sprintf("Release %d ended before this wait began. %s", w.end.Release, why)
+	}
 	// The checks in status are those of the latest release.
 	if w.end.Outcome == flagger.OutcomeRolledBack && w.last.Status.Rejected == w.end.Revision {
 		why += "\n" + view.Terminal{}.Render(view.Checks(w.last.Status.Measurements)...)
@@ -173,6 +179,9 @@ func (w *waiter) check(ctx context.Context, listed *unstructured.Unstructured) (
 		return nil, err
 	case stored.DeletionTimestamp != nil:
 		return nil, fmt.Errorf("the Canary %s is being deleted", stored.Name)
+	}
+	if w.last == nil {
+		w.endedBefore = release.LastEnded(&stored.Status)
 	}
 	w.last = &stored.Canary
 	if end, err = w.follow(ctx, w.last); err != nil || end == nil || end.Outcome != flagger.OutcomeSuperseded || w.images == nil {

@@ -120,7 +120,11 @@ func (w *waiter) awaitImages(ctx context.Context, canary *flagger.Canary) (*targ
 	if now.unseen(status.Target) == "" {
 		iw.lacking, *iw.after = status.Target, release.LastEnded(status)
 	}
-	w.printProgress(fmt.Sprintf("Waiting for %s to be given %s. It has %s.", now.target, strings.Join(missing, ", "), cmp.Or(strings.Join(has, ", "), "no image")))
+	if iw.usesNone {
+		w.printProgress(fmt.Sprintf("%s uses none of these images' repositories. Waiting for the others to be given them.", now.target))
+	} else {
+		w.printProgress(fmt.Sprintf("Waiting for %s to be given %s. It has %s.", now.target, strings.Join(missing, ", "), cmp.Or(strings.Join(has, ", "), "no image")))
+	}
 	return nil, nil, nil
 }
 

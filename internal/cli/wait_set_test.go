@@ -112,7 +112,7 @@ func TestWaitForASelectorEndsWithTheWorstOutcomeOnceAllHaveOne(t *testing.T) {
 	web.Labels = nil // it stays in the set
 	must(t, d.admin.Update(t.Context(), web))
 	d.report(web, "{stable: {id: b}, "+ofWeb+", history: ["+endOf(1, "b", "web:v2", "Promoted")+"]}")
-	waiting.ends().printsStderr(1, "api: b was RolledBack.", "web: b was Promoted.")
+	waiting.ends().printsStderr(1, "api: Release 1 ended before this wait began. b was RolledBack.", "web: b was Promoted.")
 }
 
 func TestWaitGivesEachSelectedCanaryItsOwnImagesAndRefusesWhatCannotWork(t *testing.T) {
@@ -129,7 +129,7 @@ func TestWaitGivesEachSelectedCanaryItsOwnImagesAndRefusesWhatCannotWork(t *test
 		"-l team=shop --image api:v2 --image web:v3 --timeout 2s":   {2, "web: Timed out after 2s. Waiting for Deployment web to be given web:v3."},
 		"-l team=shop --image api:v2 --image web:v2 --image wbe:v2": {1, "none of these Canaries has wbe:v2"},
 		"-l team=shop --image api:v2":                               {0, "web: The target asks for"},
-		"-l team=shop --image api:v3 --timeout 2s":                  {2, "2 of 2 Canaries"},
+		"-l team=shop --image api:v3 --timeout 2s":                  {2, "web: Timed out after 2s. Deployment web uses none of these images' repositories."},
 		"-l team=bank":     {1, "has the labels team=bank"},
 		"--selector=":      {1, "--selector: is empty"},
 		"web -l team=shop": {1, "not both"},
