@@ -20,7 +20,7 @@ func (f *Findings) reviewAnalysis(path *field.Path, s *CanarySpec) {
 
 	// The kubernetes provider has steps of its own.
 	if !analysis.hasSteps() && !s.SkipAnalysis && s.ShiftsTraffic() {
-		f.Refuse(path, "has no steps; set stepWeight, stepWeights or iterations above 0, list steps, or set skipAnalysis")
+		f.Refuse(path, "has no steps; set stepWeight, stepWeights or iterations above 0, list steps, inherit them from a CanaryPolicy, or set skipAnalysis")
 	}
 
 	var sense Findings
