@@ -179,6 +179,21 @@ func TestAnAppsOwnRouteIsWeightedAndItsPoliciesAreMinded(t *testing.T) {
 	d.serin("lint", "--strict", app, saved(t, proposal.stdout)).printsStderr(1, "1 warning")
 }
 
+func TestLintFindsAMatchThatWouldTakeRequestsFromAnotherRuleOfTheAppsRoute(t *testing.T) {
+	const toApp, toNext = `{backendRefs: [{name: shop, port: 80}]}`, `{matches: [{headers: [{name: x-version, value: "2"}]}], backendRefs: [{name: next, port: 80}]}`
+	lint := func(first, second string) outcome {
+		return offline(t).serin("lint", saved(t, webApp+webService+`---
+{apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, metadata: {name: front}, spec: {rules: [`+first+`, `+second+`]}}
+---
+{apiVersion: flagger.app/v1beta1, kind: Canary, metadata: {name: web}, spec: {mode: InPlace, provider: "gatewayapi:v1", service: {name: shop},
+  targetRef: {apiVersion: apps/v1, kind: Deployment, name: web},
+  analysis: {iterations: 1, match: [{headers: {x-group: {exact: staff}}}], metrics: [{name: request-success-rate, thresholdRange: {min: 99}}]}}}
+`))
+	}
+	lint(toApp, toNext).prints("would take requests from spec.rules[1] of HTTPRoute front").printsStderr(0, "1 warning")
+	lint(toNext, toApp).printsStderr(0, "0 warnings")
+}
+
 func TestInitAndLintNameTheRulesThatTheCanarysRouteWouldDrop(t *testing.T) {
 	const (
 		httpRoute = `{apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, metadata: {name: shop}, spec: {parentRefs: [{name: edge}], rules: [%s{backendRefs: [{name: shop, port: 80}]}]}}`

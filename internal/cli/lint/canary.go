@@ -9,11 +9,13 @@ import (
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/internal/cli/userfiles"
+	"serin.dev/serin/internal/desired"
 	"serin.dev/serin/internal/notify"
 	"serin.dev/serin/internal/review"
 	"serin.dev/serin/internal/router"
 	"serin.dev/serin/internal/router/consul"
 	"serin.dev/serin/internal/router/providers"
+	"serin.dev/serin/internal/router/userroutes"
 	"serin.dev/serin/internal/workload"
 )
 
@@ -34,6 +36,7 @@ func (l *linter) checkCanary() {
 	l.checkRules()
 	target := l.checkTarget()
 	l.checkSource()
+	l.checkUserRoutes()
 	l.checkReplicas()
 	l.checkMetrics()
 	l.checkJobs()
@@ -93,6 +96,22 @@ func (l *linter) checkSource() {
 	}
 	if err != nil {
 		l.report(Error, field, "names the %s %s, which cannot be used: %v", kind.Kind, name.Name, err)
+	}
+}
+
+// checkUserRoutes looks at the app's own routes, for a Canary that describes none. The cluster may have others, so it only warns.
+func (l *linter) checkUserRoutes() {
+	spec := &l.canary.Spec
+	r, known := providers.Lookup(spec.Provider)
+	if !known || l.hasError() || router.DescribesRoute(r, spec) {
+		return
+	}
+	routes := userroutes.SendingTo(spec.ServiceName(), l.set.Beside(l.object, userroutes.KindsOf(spec.Provider)...))
+	if len(routes) == 0 {
+		return
+	}
+	if why := desired.UserRoutesObstacle(l.canary, routes); why != "" {
+		l.report(Warning, "spec", "cannot be released through the routes in these files: %s", why)
 	}
 }
 

@@ -2,7 +2,6 @@ package render
 
 import (
 	"fmt"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -70,9 +69,7 @@ func (p *preview) findUserRoutes() error {
 	if router.DescribesRoute(p.Routers[spec.Provider], spec) {
 		return nil
 	}
-	p.UserRoutes = slices.DeleteFunc(p.files.List(userroutes.KindsOf(spec.Provider)...), func(route *unstructured.Unstructured) bool {
-		return !slices.Contains(userroutes.Services(route), spec.ServiceName())
-	})
+	p.UserRoutes = userroutes.SendingTo(spec.ServiceName(), p.files.List(userroutes.KindsOf(spec.Provider)...))
 	p.Canary.Status.UserRoutes = len(p.UserRoutes) > 0 || userroutes.AreOnlyRoutes(spec.Provider)
 	if p.Canary.Status.UserRoutes {
 		p.note("Serin writes no route, and edits yours only while the canary has traffic; the files have %d that send to Service %s", len(p.UserRoutes), spec.ServiceName())

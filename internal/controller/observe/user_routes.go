@@ -8,6 +8,7 @@ import (
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
 	"serin.dev/serin/internal/controller/caches"
+	"serin.dev/serin/internal/desired"
 	"serin.dev/serin/internal/fields"
 	"serin.dev/serin/internal/router"
 	"serin.dev/serin/internal/router/userroutes"
@@ -42,8 +43,10 @@ func (o *observation) observeUserRoutes(ctx context.Context) error {
 	case !status.UserRoutes:
 	case len(o.UserRoutes) == 0:
 		o.obstruct("RouteNotFound", "no %s in this namespace sends to Service %s; create one, or describe a route in spec.service", kinds[0].Kind, spec.ServiceName())
-	case spec.Analysis.SessionAffinity != nil:
-		o.obstruct("RouteUnusable", "spec.analysis.sessionAffinity needs a route that Serin writes; remove it, or describe a route in spec.service")
+	default:
+		if why := desired.UserRoutesObstacle(o.Canary, o.UserRoutes); why != "" {
+			o.obstruct("RouteUnusable", "%s", why)
+		}
 	}
 	return nil
 }

@@ -13,7 +13,7 @@ import (
 // gatewayRoutes writes the CRDs' defaults out, so that the stored route equals the wanted one.
 func gatewayRoutes(hasQueries bool) dialect {
 	return dialect{
-		lists: []string{"rules"}, backends: "backendRefs", matches: "matches",
+		lists: []string{"rules"}, backends: "backendRefs", matches: "matches", ranksRules: true,
 		service: func(backend node, namespace string) string {
 			if text(backend, "group") != "" || cmp.Or(text(backend, "kind"), "Service") != "Service" || cmp.Or(text(backend, "namespace"), namespace) != namespace {
 				return ""

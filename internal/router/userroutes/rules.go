@@ -82,16 +82,20 @@ func (e editor) unshare(rule node) {
 	setItems(rule, e.backends, merged)
 }
 
+// matchesOf gives a rule without matches one that every request meets.
+func (e editor) matchesOf(rule node) []node {
+	if matches := manifest.ItemsAt(rule, e.matches); len(matches) > 0 {
+		return matches
+	}
+	return []node{{}}
+}
+
 // rulesForMatches are copies of a rule that take only the matching requests. Each lists the canary first, which is how Restore knows it.
 func (e editor) rulesForMatches(rule node) []node {
-	theirs := manifest.ItemsAt(rule, e.matches)
-	if len(theirs) == 0 {
-		theirs = []node{{}}
-	}
 	var added []node
 	for _, step := range e.Traffic.Match {
 		var matches []node
-		for _, match := range theirs {
+		for _, match := range e.matchesOf(rule) {
 			if both := e.narrowed(clone(match), step); both != nil {
 				matches = append(matches, both)
 			}

@@ -34,6 +34,8 @@ type dialect struct {
 	unmirror func(rule node, isCanary func(backend node) bool)
 	// bareWhenAlone is set if the only backend of a rule usually has no weight.
 	bareWhenAlone bool
+	// ranksRules is set if the rule with the most conditions takes a request, and not the first that fits.
+	ranksRules bool
 }
 
 var dialects = map[string]dialect{"HTTPRoute": gatewayRoutes(true), "GRPCRoute": gatewayRoutes(false), "VirtualService": virtualServices()}
@@ -77,6 +79,11 @@ func Services(route *unstructured.Unstructured) []string {
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
+}
+
+// SendingTo keeps those of some routes that send to a Service.
+func SendingTo(service string, routes []*unstructured.Unstructured) []*unstructured.Unstructured {
+	return slices.DeleteFunc(slices.Clone(routes), func(route *unstructured.Unstructured) bool { return !slices.Contains(Services(route), service) })
 }
 
 // Weigh gives a route that has none of the canary's traffic that of a split.
