@@ -29,8 +29,8 @@ func Obstacle(routes []*unstructured.Unstructured, split Split) string {
 	case carried:
 		return ""
 	case len(split.Traffic.Match) > 0:
-		return fmt.Sprintf("a match in spec.analysis fits no rule of yours that sends to Service %s, so the canary would get no request; "+
-			"test a header that those rules do not test already, or use weights alone", split.Service)
+		return fmt.Sprintf("a match in spec.analysis fits no rule of yours, so the canary would get no request; "+
+			"add an HTTP rule that sends to Service %s alone and does not test the same header, or use weights alone", split.Service)
 	default:
 		return fmt.Sprintf("spec.analysis asks for a mirror, which needs an HTTP rule of yours that sends to Service %s alone and has no field mirror; "+
 			"add such a rule, or leave the mirror out", split.Service)
@@ -43,7 +43,7 @@ type rankedMatch struct {
 	rule int
 }
 
-// outrankedRule finds a rule to another backend whose requests an added rule would take.
+// outrankedRule finds a rule that gets no copy, and whose requests an added rule would take.
 func (e editor) outrankedRule(route *unstructured.Unstructured) (rule int, found bool) {
 	if !e.ranksRules {
 		return 0, false
@@ -51,7 +51,7 @@ func (e editor) outrankedRule(route *unstructured.Unstructured) (rule int, found
 	var ofApp, ofOthers []rankedMatch
 	for i, rule := range manifest.ItemsAt(route.Object, "spec", e.lists[0]) {
 		side := &ofOthers
-		if slices.ContainsFunc(manifest.ItemsAt(rule, e.backends), e.isApp) {
+		if e.sendsToAppAlone(rule) {
 			side = &ofApp
 		}
 		for _, match := range e.matchesOf(rule) {

@@ -30,6 +30,7 @@ func TestAStepThatWouldTakeAnotherBackendsRequestsOrReachNoRuleIsRefused(t *test
 		{"rules of every sort", "HTTPRoute", routes["HTTPRoute"], insiders, ""},
 		{"Istio takes the first rule that fits", "VirtualService", `http: [{match: [{queryParams: {v: {exact: "2"}}}], route: [{destination: {host: other}}]}, {route: [{destination: {host: web}}]}]`, insiders, ""},
 		{"a header that is tested already", "HTTPRoute", `rules: [{matches: [{headers: [{name: x-insider, value: "2"}]}], backendRefs: [{name: web}]}]`, insiders, misses},
+		{"a match on a shared rule", "HTTPRoute", `rules: [{backendRefs: [{name: web}, {name: other}]}]`, insiders, misses},
 		{"a match on TCP", "VirtualService", `tcp: [{route: [{destination: {host: web}}]}]`, insiders, misses},
 		{"a mirror of a shared rule", "HTTPRoute", `rules: [{backendRefs: [{name: web}, {name: other}]}]`, `{mirror: 100}`, "asks for a mirror"},
 		{"a mirror beside the user's", "VirtualService", `http: [{mirror: {host: audit}, route: [{destination: {host: web}}]}]`, `{mirror: 100}`, "asks for a mirror"},

@@ -18,6 +18,13 @@ type editor struct {
 func (e editor) isApp(backend node) bool    { return e.service(backend, e.namespace) == e.Service }
 func (e editor) isCanary(backend node) bool { return e.service(backend, e.namespace) == e.Canary }
 
+// sendsToAppAlone is true of the rules that can match and mirror. A mirror of any other would show the canary another
+// Service's requests, and that Service's Canary would edit a copy of it, so that the two never agree.
+func (e editor) sendsToAppAlone(rule node) bool {
+	backends := manifest.ItemsAt(rule, e.backends)
+	return len(backends) > 0 && !slices.ContainsFunc(backends, func(backend node) bool { return !e.isApp(backend) })
+}
+
 // rewrite replaces each rule by those that a function gives for it.
 func (e editor) rewrite(route *unstructured.Unstructured, replace func(rule node, canMatch bool) []node) {
 	spec, _ := route.Object["spec"].(node)
@@ -108,18 +115,9 @@ func (e editor) rulesForMatches(rule node) []node {
 		setItems(narrow, e.matches, matches)
 		e.share(narrow)
 		backends := manifest.ItemsAt(narrow, e.backends)
-		at := slices.IndexFunc(backends, e.isCanary)
-		backends[0], backends[at] = backends[at], backends[0]
+		backends[0], backends[1] = backends[1], backends[0]
 		setItems(narrow, e.backends, backends)
 		added = append(added, narrow)
 	}
 	return added
-}
-
-// copyRequests leaves a rule alone that also sends to another Service, whose requests the canary must not see.
-func (e editor) copyRequests(rule node) {
-	backends := manifest.ItemsAt(rule, e.backends)
-	if !slices.ContainsFunc(backends, func(backend node) bool { return !e.isApp(backend) }) {
-		e.mirror(rule, e.renamed(backends[0], e.Service, e.Canary), e.Traffic.Mirror)
-	}
 }

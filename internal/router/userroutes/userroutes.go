@@ -90,14 +90,15 @@ func SendingTo(service string, routes []*unstructured.Unstructured) []*unstructu
 func Weigh(route *unstructured.Unstructured, split Split) {
 	e := editor{dialects[route.GetKind()], split, route.GetNamespace()}
 	e.rewrite(route, func(rule node, canMatch bool) []node {
-		switch traffic := split.Traffic; {
-		case !slices.ContainsFunc(manifest.ItemsAt(rule, e.backends), e.isApp):
-		case len(traffic.Match) > 0 && canMatch:
-			return append(e.rulesForMatches(rule), rule)
+		switch traffic, backends := split.Traffic, manifest.ItemsAt(rule, e.backends); {
+		case !slices.ContainsFunc(backends, e.isApp):
 		case len(traffic.Match) == 0 && traffic.Weight > 0:
 			e.share(rule)
-		case traffic.Mirror > 0 && canMatch:
-			e.copyRequests(rule)
+		case !canMatch || !e.sendsToAppAlone(rule):
+		case len(traffic.Match) > 0:
+			return append(e.rulesForMatches(rule), rule)
+		case traffic.Mirror > 0:
+			e.mirror(rule, e.renamed(backends[0], e.Service, e.Canary), traffic.Mirror)
 		}
 		return []node{rule}
 	})

@@ -54,7 +54,7 @@ func TestOnlyTheBackendsOfTheAppAreWeighted(t *testing.T) {
 			"[{name:web,port:81,weight:80},{name:web-canary,port:81,weight:20}]", "[{name:files,port:80,weight:1}]",
 		}},
 		{"HTTPRoute", `{mirror: 50}`, 1, []string{"requestMirror:{backendRef:{name:web-canary,port:81},percent:50}"}},
-		{"HTTPRoute", insiders, 2, []string{"headers:[{name:x-insider,type:Exact,value:1}],path:{type:PathPrefix,value:/both}"}},
+		{"HTTPRoute", insiders, 1, []string{"headers:[{name:x-insider,type:Exact,value:1}],path:{type:PathPrefix,value:/}"}},
 		{"GRPCRoute", `{weight: 5}`, 1, []string{"{name:web-canary,port:50051,weight:5}"}},
 		{"VirtualService", `{weight: 20}`, 3, []string{
 			"{destination:{host:web-canary.shop.svc.cluster.local},weight:20}", "{destination:{host:web-canary,port:{number:5432}},weight:20}",
@@ -98,6 +98,24 @@ func TestTwoCanariesShareARuleAndEndInEitherOrder(t *testing.T) {
 		}
 		if !reflect.DeepEqual(shared, route(t, "HTTPRoute")) {
 			t.Errorf("after %v have ended, the route is %s", order, text(shared))
+		}
+	}
+}
+
+func TestTwoCanariesAgreeOnARouteWhateverStepsTheyAreAt(t *testing.T) {
+	steps := []string{`{weight: 20}`, `{mirror: 100}`, insiders, `{weight: 30, match: [{headers: {x-beta: {exact: "1"}}}]}`}
+	for _, ofWeb := range steps {
+		for _, ofAPI := range steps {
+			shared := route(t, "HTTPRoute")
+			reconcile := func(service, traffic string) string {
+				userroutes.Restore(shared, split(t, service, `{}`))
+				userroutes.Weigh(shared, split(t, service, traffic))
+				return text(shared)
+			}
+			reconcile("web", ofWeb)
+			if settled := reconcile("api", ofAPI); reconcile("web", ofWeb) != settled || reconcile("api", ofAPI) != settled {
+				t.Errorf("web at %s and api at %s keep undoing each other's writes", ofWeb, ofAPI)
+			}
 		}
 	}
 }
