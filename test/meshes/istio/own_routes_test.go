@@ -2,11 +2,13 @@ package istio
 
 import (
 	"errors"
+	"net/http"
 	"reflect"
 	"strings"
 	"testing"
 
 	"google.golang.org/grpc"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	flagger "serin.dev/serin/api/flagger/v1beta1"
@@ -117,4 +119,38 @@ func TestAMatchAMirrorAndAWeightWorkOnEachPortOfTheAppsOwnRoutesAndLeaveNoTrace(
 			}
 		})
 	}
+}
+
+func TestAMatchWaitsUntilItWouldTakeNoRequestFromAnotherRule(t *testing.T) {
+	t.Parallel()
+	requireHold(t)
+	const (
+		namespace = "own-precedence"
+		toApp     = `{"backendRefs": [{"name": "till", "port": 8080}]}`
+		toLogin   = `{"matches": [{"headers": [{"name": "x-session", "value": "expired"}]}], "filters": [{"type": "RequestRedirect", "requestRedirect": {"hostname": "login"}}]}`
+	)
+	route := `{apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, metadata: {name: pay},
+  spec: {parentRefs: [{group: "", kind: Service, name: till, port: 8080}], rules: [` + toApp + `]}}`
+	till := deploy(t, namespace, strings.Replace(read(t, "testdata/till.yaml"), "PROVIDER", httpRoute, 1)+"---\n"+route)
+	setRules := func(rules ...string) {
+		patch := `{"spec": {"rules": [` + strings.Join(rules, ", ") + `]}}`
+		check(t, cluster.Patch(t.Context(), decode(t, namespace, route)[0], client.RawPatch(types.MergePatchType, []byte(patch))))
+	}
+	staff := startSidecar(t, namespace, "*").to("till", 8080).with("x-group", "staff")
+	loggedOut := staff.with("x-session", "expired")
+	loggedOut.Header.Set("x-group", "staff")
+	till.adopt()
+
+	setRules(toApp, toLogin)
+	till.await("the refusal", func(s *flagger.CanaryStatus) bool {
+		refs := s.Condition(flagger.ConditionResolvedRefs)
+		return refs != nil && strings.Contains(refs.Message, "would take requests from spec.rules[1] of HTTPRoute pay")
+	})
+	till.push("v2")
+	till.awaitPhase(flagger.PhaseWaiting)
+
+	setRules(toLogin, toApp)
+	till.holdAt(flagger.Traffic{Weight: 100, Match: till.canary.Spec.Analysis.Match})
+	awaitShare(t, "v2", 100, staff)
+	loggedOut.requireCode(t, http.StatusFound)
 }
