@@ -66,6 +66,15 @@ func (s *Partitioned) Show(w *World, inTemplate *workload.Snapshot, seen *releas
 	w.Primary.State, seen.Primary, seen.Target = primary, primary, canary
 }
 
+// RunsOneRevision reports whether no rollout is under way. A template may wait behind a partition that is above
+// all pods, as a deleted Canary leaves one.
+func (s *Partitioned) RunsOneRevision(target *workload.Workload) bool {
+	set := target.Set
+	stopped := set.Partition >= max(target.State.Replicas, 1) && set.Updated == 0 && s.Revisions[set.Current] != nil &&
+		!slices.ContainsFunc(s.Pods, func(pod workload.Pod) bool { return pod.Hash != set.Current })
+	return set.Observed && (set.Current == set.Update || stopped)
+}
+
 // leftoverCanary is the revision of pods that a release had started when its status was lost. They must not join the primary.
 func (s *Partitioned) leftoverCanary(w *World) string {
 	if at := slices.IndexFunc(s.Pods, func(pod workload.Pod) bool { return s.id(pod.Hash) != w.OfPrimary.ID }); at >= 0 {

@@ -141,6 +141,31 @@ func TestAStatefulSetGetsOverAPodThatNeverStartsAnUndoAndAnUninstall(t *testing.
 	expect(s, "the primary's selector", selectorOf(s.get("Service", "web-primary")), "map[app:web]")
 }
 
+func TestANewCanaryJudgesTheTemplateThatADeletedOneLeftBehindThePartition(t *testing.T) {
+	s := newScene(t).needsHold()
+	web := s.app("web")
+	web.container = "resources: {}"
+	web.pushSet("v1", 2, 0)
+	web.awaitOrdinals("v1 v1")
+	judge, first := web.newJudge(), web.uid("v1 Pod", "web-0")
+	const oneStep = "{targetRef: {kind: StatefulSet}, analysis: {maxWeight: 20}}"
+	web.adopt(oneStep, judge.spec())
+	judge.holdAt(20)
+	web.pushSet("v2", 2, 0)
+	web.awaitWeight(20)
+	s.delete("Canary", "web")
+	s.awaitGone("Canary", "web")
+	web.awaitOrdinals("v1 v1")
+
+	web.addCanary(oneStep, judge.spec())
+	web.awaitWeight(20)
+	expect(s, "the stable revision", web.status().Stable.Images[0], "app:v1")
+	expect(s, "the stable pod", web.uid("v1 Pod", "web-0"), first)
+	judge.passAll()
+	web.awaitEnd(1, flagger.OutcomePromoted)
+	web.awaitOrdinals("v2 v2")
+}
+
 func selectorOf(service *unstructured.Unstructured) string {
 	selector, _, _ := unstructured.NestedStringMap(service.Object, "spec", "selector")
 	return fmt.Sprint(selector)

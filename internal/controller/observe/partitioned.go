@@ -52,7 +52,7 @@ func (o *observation) observePartition(ctx context.Context) error {
 	if o.seen.ChecksMissing != "" && !o.Canary.Spec.SkipAnalysis {
 		o.warnings = append(o.warnings, flagger.Findingf("TooFewReplicas", "%s", o.seen.ChecksMissing))
 	}
-	if o.Canary.Status.Stable == nil && !workload.IsHeld(o.Target.Object) && (!set.Observed || set.Current != set.Update) {
+	if o.Canary.Status.Stable == nil && !workload.IsHeld(o.Target.Object) && !sides.RunsOneRevision(o.Target) {
 		o.obstruct("RolloutUnderWay", "%s is in the middle of a rollout, so neither revision can be taken for the stable one; let that finish, or take it back", o.Target)
 	}
 	return nil
