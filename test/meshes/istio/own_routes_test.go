@@ -89,7 +89,7 @@ func TestAMatchAMirrorAndAWeightWorkOnEachPortOfTheAppsOwnRoutesAndLeaveNoTrace(
 			till.push("v2")
 			till.holdAt(flagger.Traffic{Weight: 100, Match: till.canary.Spec.Analysis.Match})
 			awaitShare(t, "v2", 100, pay.with("x-group", "staff-berlin"), orders.with("x-group", "staff"))
-			awaitShare(t, "v2", 0, pay, pay.with("x-group", "guests"), orders, stream)
+			awaitShare(t, "v2", 0, pay, pay.with("x-group", "guests"), orders, orders.with("x-team", "staff"), stream)
 			pay.under("/admin").with("x-group", "staff").awaitNoRoute(t)
 			till.finish()
 
