@@ -49,6 +49,14 @@ func (w *World) KeptFromPredecessor(object metav1.Object) bool {
 		slices.ContainsFunc(object.GetOwnerReferences(), w.isKeeper) && !metav1.IsControlledBy(object, w.Canary)
 }
 
+// GoesWithPredecessor reports whether the garbage collector is taking an object of an earlier Canary's.
+func (w *World) GoesWithPredecessor(object metav1.Object) bool {
+	stays := func(owner metav1.OwnerReference) bool {
+		return owner.UID == w.Canary.UID || w.KeptFromPredecessor(object) && owner.UID == w.Keeper.UID
+	}
+	return w.Owns(object) && !slices.ContainsFunc(object.GetOwnerReferences(), stays)
+}
+
 // writeKeeper makes the keeper what the spec calls for, and an owner of all that serves the app. That is
 // no part of what is rendered, so a new keeper does not make a route look unwritten.
 func (p *planner) writeKeeper() {

@@ -115,6 +115,23 @@ func TestAForegroundDeletionLosesNoRequestNorDoesARecreation(t *testing.T) {
 	expect(s, "its maximum", s.field("HorizontalPodAutoscaler", "web-primary", "spec", "maxReplicas"), "5")
 }
 
+func TestACanaryThatIsMadeAnewTakesNoPrimaryThatIsGoingWithItsPredecessor(t *testing.T) {
+	s := newScene(t)
+	web := s.appWithCertificate().deploy(1).adopt()
+	copied := web.primary().Spec.Template.Spec.Volumes[0].Secret.SecretName
+	// The garbage collector works in any order, and here gets to the primary last.
+	s.patch("Deployment", "web-primary", "{metadata: {finalizers: [example.com/slow]}}")
+	s.delete("Canary", "web")
+	s.awaitGone("Canary", "web")
+	s.awaitGone("Secret", copied)
+
+	web.addCanary()
+	web.awaitCondition(flagger.ConditionResolvedRefs, metav1.ConditionFalse, "is being removed")
+	s.patch("Deployment", "web-primary", "{metadata: {finalizers: null}}")
+	web.awaitPhase(flagger.PhaseInitialized)
+	web.awaitPrimary("app:v1 x1", "january")
+}
+
 func TestARenamedCanaryWaitsForItsPredecessorToHandBack(t *testing.T) {
 	s := newTrafficScene(t)
 	web := s.app("web")

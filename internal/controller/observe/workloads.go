@@ -79,6 +79,11 @@ func (o *observation) observePrimary(ctx context.Context) error {
 		o.obstacles = append(o.obstacles, *taken)
 		return nil
 	}
+	if o.Canary.Status.Route == nil && o.GoesWithPredecessor(primary.Object) {
+		// What it reads may be gone already, and a revision that was taken from it could never start.
+		o.obstruct("NameTaken", "%s belongs to an earlier Canary, and is being removed with it; if that does not end, look at its finalizers", primary)
+		return nil
+	}
 	label, isPrimary := o.Options.Workload.PrimaryLabelOf(primary)
 	if !isPrimary {
 		o.obstruct("NameTaken", "%s exists, and its selector is not that of a primary; rename or delete it", primary)
